@@ -112,6 +112,9 @@ void mark_divergence(const Flow *flow, Block *branch, Level level);
 // loop_waits.c: puts ABI_SPIN and ABI_TURN on the back edges that need them.
 void insert_loop_waits(Arena *arena, LLVMBuilderRef builder, LLVMValueRef kernel);
 
+// reroll.c: says whether it has rolled any up, which leaves branches on constants.
+bool reroll_loops(LLVMValueRef function);
+
 // liveness.c: fills in `escapes`, `rebuild` and each wait's live values.
 void find_live_values(Arena *arena, Flow *flow);
 

@@ -73,6 +73,12 @@ const char *ir_name(LLVMValueRef value) {
     return LLVMGetValueName2(value, &length);
 }
 
+bool ir_is_intrinsic(LLVMValueRef instruction, const char *name) {
+    return LLVMIsAIntrinsicInst(instruction) &&
+           LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) ==
+               LLVMLookupIntrinsicID(name, strlen(name));
+}
+
 LLVMValueRef ir_callee(LLVMValueRef instruction) {
     if (!LLVMIsACallInst(instruction)) return NULL;
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(instruction));

@@ -56,6 +56,9 @@ static inline LLVMOpcode ir_opcode(LLVMValueRef value) { return LLVMGetInstructi
 bool ir_constant(LLVMValueRef value, uint64_t *result);
 const char *ir_name(LLVMValueRef value);
 
+// Whether it calls the intrinsic with this name, at any types.
+bool ir_is_intrinsic(LLVMValueRef instruction, const char *name);
+
 // The defined function that `instruction` calls directly, or NULL.
 LLVMValueRef ir_callee(LLVMValueRef instruction);
 

@@ -181,6 +181,8 @@ static void rewrite_instructions(const Simt *simt) {
     LLVMDisposeBuilder(builder);
 }
 
+#define CANONICAL_LOOPS "adce,lower-switch,fix-irreducible,loop-simplify,lcssa"
+
 bool simt_tidy(Simt *simt, Error *error) {
     if (!simt_run_passes(simt, "function(sroa,early-cse,simplifycfg)", error) ||
         !choose_inlining(simt, error) ||
@@ -189,6 +191,8 @@ bool simt_tidy(Simt *simt, Error *error) {
             error))
         return false;
     rewrite_instructions(simt);
-    return simt_run_passes(simt, "function(adce,lower-switch,fix-irreducible,loop-simplify,lcssa)",
-                           error);
+    if (!simt_run_passes(simt, "function(" CANONICAL_LOOPS ")", error)) return false;
+    // A tool reports on the instructions as they are in the PTX.
+    return simt->thread.tool || !reroll_loops(simt->thread.kernel) ||
+           simt_run_passes(simt, "function(simplifycfg," CANONICAL_LOOPS ")", error);
 }

@@ -218,6 +218,7 @@ void wide_store(Widener *w, const Value *value, WideVariable *variable, Wide wid
 void widen_instruction(Widener *w, const Value *value); // widen_control.c chooses among these
 void widen_arithmetic(Widener *w, const Value *value);
 void widen_load_or_store(Widener *w, const Value *value);
+void prefetch_walk(Widener *w, const Value *phi, LLVMValueRef start);
 void widen_atomic(Widener *w, const Value *value);
 
 void widen_fence(Widener *w, AbiOp op);

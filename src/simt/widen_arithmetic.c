@@ -3,7 +3,6 @@
 #include "simt/widen.h"
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 enum { MAX_OPERANDS = 4 };
 
@@ -97,7 +96,7 @@ static LLVMValueRef dot4_by_bytes(Widener *w, AbiOp op, LLVMValueRef *operands) 
 static double lower_bound(LLVMValueRef x, unsigned depth) {
     if (LLVMIsAConstantFP(x)) return LLVMConstRealGetDouble(x, &(LLVMBool){false});
     LLVMOpcode opcode = depth ? ir_opcode(x) : 0;
-    bool fused = opcode == LLVMCall && !strcmp(ir_name(LLVMGetCalledValue(x)), "llvm.fma.f32");
+    bool fused = opcode && ir_is_intrinsic(x, "llvm.fma");
     if (opcode == LLVMFAdd)
         return lower_bound(LLVMGetOperand(x, 0), depth - 1) +
                lower_bound(LLVMGetOperand(x, 1), depth - 1);

@@ -157,6 +157,9 @@ static void assign_phis(Widener *w, const Block *from, const Block *to, LLVMValu
         if (!value_is_phi(phi)) break;
         WideVariable *incoming = &binding_of(w, phi)->incoming;
         Wide input = wide_as(w, phi_input(phi, from), &phi->shape);
+        if (w->lanes == 1 && to->loop && to == to->loop->header && !is_back_edge(from, to) &&
+            !shape_varies(&phi->shape))
+            prefetch_walk(w, phi, input.part[0]);
         if (to->joins[LANE_LEVEL])
             input.part[0] =
                 mask_select(w, mask, input.part[0], wide_load(w, phi, incoming).part[0]);

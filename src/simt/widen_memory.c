@@ -12,14 +12,16 @@ void widen_fence(Widener *w, AbiOp op) {
                                   : LLVMAtomicOrderingAcquireRelease);
 }
 
-// A lone thread that walks through memory is followed by threads that walk on from there.
-static void prefetch_along_walk(Widener *w, const Access *access) {
+// A lone thread that walks through memory is followed by threads that walk on from there. The
+// hardware keeps ahead of a long walk, so once for each is enough.
+void prefetch_walk(Widener *w, const Value *phi, LLVMValueRef start) {
     enum { BYTES_AHEAD = 1024 };
-    const Value *address = flow_value(w->flow, access->address);
-    if (w->lanes == 1 && access->kind == MEMORY_GLOBAL && !access->displacement && address &&
-        value_is_phi(address) && w->current->loop)
-        prefetch(w, offset_by(w, access_pointer(w, access, wide_of(w, access->address).part[0]),
-                              BYTES_AHEAD));
+    for (LLVMUseRef use = LLVMGetFirstUse(phi->ir); use; use = LLVMGetNextUse(use)) {
+        AbiOp op = abi_decode(LLVMGetUser(use));
+        if (op.opcode != ABI_LOAD || op.space != ABI_GLOBAL) continue;
+        prefetch(w, offset_by(w, LLVMBuildIntToPtr(w->b, start, w->pointer, ""), BYTES_AHEAD));
+        return;
+    }
 }
 
 void widen_load_or_store(Widener *w, const Value *value) {
@@ -34,7 +36,6 @@ void widen_load_or_store(Widener *w, const Value *value) {
         access.values[i] =
             (uniform ? in_first_active_lane : vector_of)(w, value_operand(value, i + 1));
 
-    if (uniform && !stores) prefetch_along_walk(w, &access);
     if (fenced && stores) fence(w, access.op, LLVMAtomicOrderingRelease);
     if (uniform)
         access_one_lane(w, &access, access_pointer(w, &access, wide_of(w, access.address).part[0]),

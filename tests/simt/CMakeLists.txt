@@ -13,3 +13,6 @@ heddle_test_properties(simt.many_random_kernels simt-slow)
 add_test(NAME simt.engine COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_engine.py)
 heddle_test_properties(simt.engine simt HEDDLE=$<TARGET_FILE:heddle>
                        PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+
+add_test(NAME simt.rolled_loops COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_rolled_loops.py)
+heddle_test_properties(simt.rolled_loops simt LIBCUDA=$<TARGET_FILE:cuda>)

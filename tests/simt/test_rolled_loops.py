@@ -1,0 +1,165 @@
+"""A loop that nvcc has unrolled is rolled up again, and one that only resembles it is not."""
+
+import ctypes
+import os
+import random
+import subprocess
+import sys
+import unittest
+
+THREADS = 64
+WORDS = 4096
+
+KERNEL = """.version 7.0
+.target sm_70
+.address_size 64
+.entry rows(.param .u64 table, .param .u64 out) {{
+    .reg .pred p;
+    .reg .b32 t, low, high, n, rest, j, sum, other, x, left;
+    .reg .b64 base, at, a;
+    ld.param.u64 base, [table];
+    mov.u32 t, %tid.x;
+    mad.wide.u32 at, t, 8, base;
+    ld.global.u32 low, [at];
+    ld.global.u32 high, [at+4];
+    mov.u32 sum, 1;
+    mov.u32 other, 1;
+    {loops}
+END:
+    ld.param.u64 at, [out];
+    mad.wide.u32 at, t, 8, at;
+    st.global.v2.u32 [at], {{sum, other}};
+    ret;
+}}"""
+
+
+def rounds(*offsets):
+    return "".join(
+        f"ld.global.u32 x, [a+{offset}]; mad.lo.u32 sum, sum, 33, x; xor.b32 other, other, sum;\n"
+        for offset in offsets
+    )
+
+
+REST_FIRST = f"""
+    setp.ge.s32 p, low, high; @p bra END;
+    add.s32 x, low, 1; max.s32 left, high, x; sub.s32 n, left, low;
+    and.b32 rest, n, 3; mov.u32 j, low;
+    setp.eq.s32 p, rest, 0; @p bra BETWEEN;
+    mad.wide.s32 a, low, 4, base;
+SINGLE:
+    {rounds(0)} add.s32 j, j, 1; add.s64 a, a, 4;
+    add.s32 rest, rest, -1; setp.ne.s32 p, rest, 0; @p bra SINGLE;
+BETWEEN:
+    not.b32 x, low; add.s32 x, left, x; setp.lt.u32 p, x, 3; @p bra END;
+    mad.wide.s32 a, j, 4, base; add.s64 a, a, 8;
+GROUP:
+    {rounds(-8, -4, 0, 4)} add.s64 a, a, 16;
+    add.s32 j, j, 4; setp.lt.s32 p, j, high; @p bra GROUP;
+"""
+
+REST_LAST = f"""
+    sub.s32 n, high, low; setp.lt.s32 p, n, 1; @p bra END;
+    and.b32 rest, n, 3; mov.u32 j, 0;
+    add.s32 x, n, -1; setp.lt.u32 p, x, 3; @p bra BETWEEN;
+    sub.s32 left, n, rest; mad.wide.s32 a, low, 4, base;
+GROUP:
+    {rounds(0, 4, 8, 12)} add.s64 a, a, 16; add.s32 j, j, 4;
+    add.s32 left, left, -4; setp.ne.s32 p, left, 0; @p bra GROUP;
+BETWEEN:
+    setp.eq.s32 p, rest, 0; @p bra END;
+    mad.wide.s32 a, low, 4, base; mad.wide.s32 a, j, 4, a;
+SINGLE:
+    {rounds(0)} add.s64 a, a, 4;
+    add.s32 rest, rest, -1; setp.ne.s32 p, rest, 0; @p bra SINGLE;
+"""
+
+STORE = "st.global.u32 [at], sum;"
+NEAR_MISSES = [
+    (REST_FIRST, "[a+-4]", "[a+-8]"),
+    (REST_FIRST, "add.s64 a, a, 16", "add.s64 a, a, 20"),
+    (REST_FIRST, "add.s64 a, a, 8", "add.s64 a, a, 12"),
+    (REST_FIRST, "add.s32 j, j, 1;", "add.s32 j, j, 2;"),
+    (REST_FIRST, "setp.lt.u32 p, x, 3", "setp.lt.u32 p, x, 4"),
+    (REST_FIRST, "setp.lt.u32 p, x, 3", "setp.lt.u32 p, x, 2"),
+    (REST_FIRST, "setp.lt.s32 p, j, high", "setp.le.s32 p, j, high"),
+    (REST_FIRST, "setp.ge.s32 p, low, high", "setp.gt.s32 p, low, high"),
+    (REST_FIRST, "and.b32 rest, n, 3", "and.b32 rest, n, 1"),
+    (REST_FIRST, "GROUP:\n", f"GROUP: {STORE}\n"),
+    (REST_LAST, "[a+12]; mad.lo.u32 sum, sum, 33", "[a+12]; mad.lo.u32 sum, sum, 31"),
+    (REST_LAST, "add.s32 j, j, 4", "add.s32 j, j, 3"),
+    (REST_LAST, "add.s32 left, left, -4", "add.s32 left, left, -2"),
+    (REST_LAST, "BETWEEN:\n", "add.s32 other, other, 1; BETWEEN:\n"),
+    (REST_LAST, "@p bra SINGLE;", "@p bra SINGLE; add.s32 sum, sum, 1;"),
+    (REST_LAST, "@p bra SINGLE;", "@p bra SINGLE; mov.u32 other, x;"),
+]
+
+
+def table():
+    """Each thread's bounds, and then the words that it reads."""
+    numbers = random.Random(1)
+    words = [numbers.getrandbits(32) for _ in range(WORDS)]
+    for thread in range(THREADS):
+        low = numbers.randrange(2 * THREADS + 4, WORDS // 2)
+        words[2 * thread : 2 * thread + 2] = low, low + thread % 16 - 1
+    return words
+
+
+def launch(ptx):
+    cuda = ctypes.CDLL(os.environ["LIBCUDA"])
+    context, module, function, words, out = (ctypes.c_void_p() for _ in range(5))
+    cuda.cuInit(0)
+    cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
+    cuda.cuCtxSetCurrent(context)
+    for pointer in (words, out):
+        cuda.cuMemAllocHost_v2(ctypes.byref(pointer), ctypes.c_size_t(4 * WORDS))
+    (ctypes.c_uint32 * WORDS).from_address(words.value)[:] = table()
+    arguments = (ctypes.c_void_p * 2)(ctypes.addressof(words), ctypes.addressof(out))
+    status = (
+        cuda.cuModuleLoadData(ctypes.byref(module), ptx.encode())
+        or cuda.cuModuleGetFunction(ctypes.byref(function), module, b"rows")
+        or cuda.cuLaunchKernel(function, 1, 1, 1, THREADS, 1, 1, 0, None, arguments, None)
+        or cuda.cuCtxSynchronize()
+    )
+    print(*(ctypes.c_uint32 * (2 * THREADS)).from_address(out.value))
+    return status
+
+
+def run(loops, debug="tidy"):
+    """The kernel's output, and whether its loop of groups is gone."""
+    done = subprocess.run(
+        [sys.executable, __file__, "--launch"],
+        input=KERNEL.format(loops=loops),
+        env=os.environ | {"HEDDLE_DEBUG": debug},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return [int(word) for word in done.stdout.split()], done.stderr.count("call i32 @abi.load.") < 7
+
+
+def expected():
+    words, results = table(), []
+    for thread in range(THREADS):
+        total = other = 1
+        for word in words[words[2 * thread] : words[2 * thread + 1]]:
+            total = (33 * total + word) % 2**32
+            other ^= total
+        results += total, other
+    return results
+
+
+class RolledLoops(unittest.TestCase):
+    def test_either_order_of_loops_becomes_one_loop(self):
+        for loops in (REST_FIRST, REST_LAST):
+            for debug in ("tidy,lanes1", "tidy,lanes16"):
+                self.assertEqual(run(loops, debug), (expected(), True))
+
+    def test_loops_that_differ_in_any_way_are_left(self):
+        for loops, old, new in NEAR_MISSES:
+            with self.subTest(new):
+                self.assertEqual(loops.count(old), 1)
+                self.assertFalse(run(loops.replace(old, new))[1])
+
+
+if __name__ == "__main__":
+    sys.exit(launch(sys.stdin.read()) if sys.argv[1:] == ["--launch"] else unittest.main())
