@@ -1,9 +1,9 @@
 // Finds what memory each lane's access falls in, and whether it may. A bad access is reported and
 // then goes ahead, as on a card, unless it is a write that could land anywhere.
 #include "base/bits.h"
+#include "base/vectors.h"
 #include "check/host.h"
 #include "check/races.h"
-#include "check/vectors.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>

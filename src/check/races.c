@@ -6,7 +6,7 @@
 #include "check/races.h"
 
 #include "base/bits.h"
-#include "check/vectors.h"
+#include "base/vectors.h"
 #include <string.h>
 
 enum {

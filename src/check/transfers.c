@@ -1,8 +1,8 @@
 // Copies and fills, as accesses by a block of one thread.
 #include "base/bits.h"
+#include "base/vectors.h"
 #include "check/host.h"
 #include "check/races.h"
-#include "check/vectors.h"
 #include <string.h>
 
 enum { CHUNK = 512 };

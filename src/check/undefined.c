@@ -1,7 +1,7 @@
 // Where taints begin, where they go back into memory, and where they are reported.
 #include "base/bits.h"
+#include "base/vectors.h"
 #include "check/races.h"
-#include "check/vectors.h"
 
 static Origin *origin_slot(Block *block, Site load) {
     return &block->origins[load % COUNT_OF(block->origins)];

@@ -1,16 +1,9 @@
 #include "profile/tool/access.h"
 
 #include "base/bits.h"
+#include "base/vectors.h"
 
 enum { BANKS = 32, BANK_BYTES = 4 };
-
-// The loops over lanes are written for the compiler to vectorise.
-#ifdef __x86_64__
-#define FOR_EACH_CPU                                                                               \
-    __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define FOR_EACH_CPU
-#endif
 
 // Keys of 32 bits that share a cache line, a sector or an address wherever the addresses do.
 static void make_keys(uint32_t lanes, const uint64_t *addresses, uint32_t *keys) {
@@ -178,13 +171,13 @@ static inline void count(AccessCounter *counter, bool shared, uint32_t lanes,
         base + counter->last.high);
 }
 
-FOR_EACH_CPU void access_count_global(AccessCounter *counter, uint32_t lanes,
-                                      const uint64_t *addresses) {
+VECTORISED void access_count_global(AccessCounter *counter, uint32_t lanes,
+                                    const uint64_t *addresses) {
     if (lanes) count(counter, false, lanes, addresses);
 }
 
-FOR_EACH_CPU void access_count_shared(AccessCounter *counter, uint32_t lanes,
-                                      const uint32_t *addresses) {
+VECTORISED void access_count_shared(AccessCounter *counter, uint32_t lanes,
+                                    const uint32_t *addresses) {
     uint64_t wide[ABI_WARP];
     for (unsigned lane = 0; lane < ABI_WARP; lane++) wide[lane] = addresses[lane];
     if (lanes) count(counter, true, lanes, wide);

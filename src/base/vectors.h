@@ -1,4 +1,4 @@
-// For the loops that run on every access.
+// For loops over lanes that the C compiler is to vectorise. Build their file with -O3.
 #pragma once
 #include <stdint.h>
 
