@@ -9,6 +9,8 @@
 #define VECTORISED __attribute__((flatten))
 #endif
 
+#define EACH_WARP_LANE(lane) for (unsigned lane = 0; lane < 32; lane++)
+
 // With a table in place of a shift, compilers turn a loop that builds a mask into vector code.
 #define FOUR_BITS(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
 static const uint32_t LANE_BITS[] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),

@@ -18,10 +18,16 @@ static void serve(LaneService *service, const AbiBlock *block, uint32_t first_th
 ABI_SERVICES(X)
 #undef X
 
+static void gang_sample(const AbiBlock *block, uint32_t first_thread, uint32_t lanes,
+                        const void *in, void *out) {
+    serve_sample(&(ServiceCall){block, block->launch.host, first_thread, lanes, in, out});
+}
+
 void *cpu_service_address(const char *name) {
 #define X(service)                                                                                 \
     if (!strcmp(name, ABI_SERVICE_PREFIX #service)) return (void *)gang_##service;
     ABI_SERVICES(X)
+    X(sample)
 #undef X
     return NULL;
 }

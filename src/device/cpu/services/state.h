@@ -42,6 +42,7 @@ typedef struct {
 #define X(name) uint64_t serve_##name(const ServiceCall *call, unsigned lane);
 ABI_SERVICES(X)
 #undef X
+void serve_sample(const ServiceCall *call);
 
 // The runtime's errors that a kernel can get.
 typedef enum {

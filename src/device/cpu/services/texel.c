@@ -1,10 +1,14 @@
 #include "device/cpu/services/texel.h"
 
 #include "base/bits.h"
+#include "base/vectors.h"
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum { WHOLE_WEIGHT = 256 };
+enum { WHOLE_WEIGHT = 256, MANTISSA_BITS = FLT_MANT_DIG - 1, EXPONENT = 0xFF << MANTISSA_BITS };
+
+_Alignas(uint32_t) const char TEXEL_BORDER[TEXEL_CHANNELS * sizeof(uint32_t)];
 
 // The significant bits of a result and of the terms of its sum, and the exponent of its least step.
 typedef struct {
@@ -24,17 +28,19 @@ static double power_of_two(int exponent) {
     return (Wide){.bits = (uint64_t)(exponent + 1023) << 52}.real;
 }
 
-static double in_steps(double (*rounding)(double), double value, int step) {
-    return isfinite(value) ? rounding(value * power_of_two(-step)) * power_of_two(step) : value;
+static int last_step(double value, Precision precision) {
+    return MAX(MIN(exponent_of(value), FLT_MAX_EXP) - precision.bits, precision.least_step);
 }
 
-static float rounded(double (*rounding)(double), double value, Precision precision) {
-    return (float)in_steps(rounding, value,
-                           MAX(exponent_of(value) - precision.bits, precision.least_step));
+// `bias` is 0 to round towards zero, or NEAREST. Compilers will not vectorise round().
+static const double NEAREST = 0.5 - 0x1p-54;
+static float rounded(double bias, double value, Precision precision) {
+    int step = last_step(value, precision);
+    return (float)(trunc(value * power_of_two(-step) + copysign(bias, value)) * power_of_two(step));
 }
 
 static float from_srgb(double value) {
-    return rounded(round, value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4),
+    return rounded(NEAREST, value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4),
                    SRGB);
 }
 
@@ -49,81 +55,114 @@ static float largest_integer(const CpuTexture *texture, unsigned bits) {
     return (float)low_bits(bits - (texture->kind == CPU_TEXEL_SIGNED));
 }
 
-static inline Channel decode(const CpuTexture *texture, unsigned index, uint32_t stored) {
-    unsigned bits = 8 * texture->channel_bytes;
-    Channel channel = {stored};
-    if (texture->kind == CPU_TEXEL_SIGNED) channel.integer = (int32_t)sign_extend(stored, bits);
-    if (texture->kind == CPU_TEXEL_FLOAT && bits == 16) channel.bits = from_half(stored);
-    if (!texel_is_fraction(texture)) return channel;
-    channel.real = (float)channel.integer / largest_integer(texture, bits);
-    if (texture->srgb && index < 3) channel.real = from_srgb(channel.real);
-    return channel;
+// Takes channel `index` out of the texels' words, and widens it to 32 bits.
+static void decode(const CpuTexture *texture, const ChannelLanes *words, unsigned index,
+                   ChannelLanes *restrict channel) {
+    unsigned bits = 8 * texture->channel_bytes, spare = 32 - bits,
+             above = spare - index * bits % 32;
+    const uint32_t *word = words[index * bits / 32].bits;
+    if (texture->kind == CPU_TEXEL_SIGNED)
+        EACH_WARP_LANE (l) channel->integer[l] = (int32_t)(word[l] << above) >> spare;
+    else
+        EACH_WARP_LANE (l) channel->bits[l] = word[l] << above >> spare;
+    if (texture->kind == CPU_TEXEL_FLOAT && bits == 16)
+        EACH_WARP_LANE (l) channel->bits[l] = from_half(channel->bits[l]);
+    if (!texel_is_fraction(texture)) return;
+    float most = largest_integer(texture, bits);
+    EACH_WARP_LANE (l) channel->real[l] = (float)channel->integer[l] / most;
+    if (texture->srgb && index < 3)
+        EACH_WARP_LANE (l) channel->real[l] = from_srgb(channel->real[l]);
 }
 
-void texel_read(const CpuTexture *texture, const char *texel, Channel channels[4]) {
-    if (texture->channel_bytes == 4) {
-        for (unsigned i = 0; i < texture->channels; i++)
-            channels[i].bits = ((const uint32_t *)texel)[i];
-        return;
-    }
-    for (unsigned i = 0; i < texture->channels; i++)
-        channels[i] = decode(texture, i,
-                             texture->channel_bytes == 1 ? ((const uint8_t *)texel)[i]
-                                                         : ((const uint16_t *)texel)[i]);
+// The border's colour first takes the texels' format.
+static Channel border_channel(const CpuTexture *texture, unsigned index) {
+    unsigned bits = 8 * texture->channel_bytes;
+    Channel colour = {.real = texture->border[index]};
+    float most = largest_integer(texture, bits), least = texture->kind == CPU_TEXEL_SIGNED ? -1 : 0;
+    if (texture->kind == CPU_TEXEL_FLOAT)
+        return bits == 16 ? (Channel){.real = rounded(0, colour.real, HALF)} : colour;
+    if (texel_is_fraction(texture))
+        return (Channel){.real = rintf(fminf(fmaxf(colour.real, least), 1) * most) / most};
+    return (Channel){texture->kind == CPU_TEXEL_SIGNED ? (uint32_t)sign_extend(colour.bits, bits)
+                                                       : colour.bits & low_bits(bits)};
 }
 
-void texel_read_border(const CpuTexture *texture, Channel channels[4]) {
-    unsigned bits = 8 * texture->channel_bytes;
+VECTORISED void texels_read(const CpuTexture *texture, const Tap *tap, bool coloured_border,
+                            ChannelLanes *channels) {
+    ChannelLanes words[TEXEL_CHANNELS];
+    size_t bytes = texel_bytes(texture);
+    if (bytes == 1)
+        EACH_WARP_LANE (l) words->bits[l] = *(const uint8_t *)tap->address[l];
+    if (bytes == 2)
+        EACH_WARP_LANE (l) words->bits[l] = *(const uint16_t *)tap->address[l];
+    for (size_t i = 0; i < bytes / 4; i++)
+        EACH_WARP_LANE (l) words[i].bits[l] = ((const uint32_t *)tap->address[l])[i];
     for (unsigned i = 0; i < texture->channels; i++) {
-        float colour = texture->border[i], most = largest_integer(texture, bits);
-        if (texture->kind == CPU_TEXEL_FLOAT)
-            channels[i].real = bits == 16 ? rounded(trunc, colour, HALF) : colour;
-        else if (texel_is_fraction(texture))
-            channels[i].real =
-                rintf(fminf(fmaxf(colour, texture->kind == CPU_TEXEL_SIGNED ? -1 : 0), 1) * most) /
-                most;
-        else
-            channels[i] = decode(texture, i, (Channel){.real = colour}.bits & low_bits(bits));
+        decode(texture, words, i, &channels[i]);
+        if (!coloured_border || !(Channel){.real = texture->border[i]}.bits) continue;
+        uint32_t colour = border_channel(texture, i).bits;
+        EACH_WARP_LANE (l)
+            channels[i].bits[l] =
+                tap->address[l] == (uintptr_t)TEXEL_BORDER ? colour : channels[i].bits[l];
     }
 }
+
+typedef ChannelLanes Texels[TEXEL_CHANNELS];
 
 // Fractions are filtered as integers of 16 bits.
-static float blend_fractions(const CpuTexture *texture, const Tap *taps, unsigned count,
-                             unsigned channel) {
+static void blend_fractions(const CpuTexture *texture, const Tap *taps, Texels *texels,
+                            unsigned count, unsigned channel, ChannelLanes *restrict blend) {
     float stored = largest_integer(texture, 8 * texture->channel_bytes),
           most = largest_integer(texture, 16);
-    double sum = 0;
-    for (unsigned i = 0; i < count; i++)
-        sum += rint((double)taps[i].channels[channel].real * stored) * taps[i].weight;
-    return (float)floor(sum * most / stored / WHOLE_WEIGHT + 0.5) / most;
+    int32_t sums[ABI_WARP] = {0};
+    for (unsigned t = 0; t < count; t++)
+        EACH_WARP_LANE (l)
+            sums[l] += (int32_t)rintf(texels[t][channel].real[l] * stored) * taps[t].weight[l];
+    EACH_WARP_LANE (l)
+        blend->real[l] = (float)floor((double)sums[l] * most / stored / WHOLE_WEIGHT + 0.5) / most;
 }
 
 // Terms lose the bits that lie too far below the largest texel of their square.
-static double add_square(const Tap *taps, const Tap *end, unsigned channel, Precision precision) {
-    double largest = 0, sum = 0;
-    for (const Tap *tap = taps; tap < end; tap++)
-        largest = MAX(largest, fabsf(tap->channels[channel].real));
-    int step = isnormal(largest) ? exponent_of(largest) - precision.term_bits : 0;
-    for (const Tap *tap = taps; tap < end; tap++) {
-        float value = tap->channels[channel].real;
-        if (fpclassify(value) != FP_SUBNORMAL)
-            sum += trunc(value * power_of_two(-step)) * tap->weight;
+static void add_square(const Tap *taps, Texels *texels, unsigned count, unsigned channel,
+                       Precision precision, double *restrict sums) {
+    ChannelLanes terms[4], steps = {0};
+    for (unsigned t = 0; t < count; t++) {
+        EACH_WARP_LANE (l) {
+            int32_t bits = texels[t][channel].integer[l];
+            bits = (taps[t].weight[l] != 0) & ((bits & EXPONENT) != 0) ? bits : 0;
+            terms[t].integer[l] = bits;
+            steps.integer[l] = MAX(steps.integer[l], bits & EXPONENT);
+        }
     }
-    return sum * power_of_two(step);
+    EACH_WARP_LANE (l)
+        steps.integer[l] =
+            (steps.integer[l] >> MANTISSA_BITS) + FLT_MIN_EXP - 1 - precision.term_bits;
+    double square[ABI_WARP] = {0};
+    for (unsigned t = 0; t < count; t++)
+        EACH_WARP_LANE (l)
+            square[l] +=
+                trunc(terms[t].real[l] * power_of_two(-steps.integer[l])) * taps[t].weight[l];
+    EACH_WARP_LANE (l) sums[l] += square[l] * power_of_two(steps.integer[l]);
 }
 
-float texel_blend(const CpuTexture *texture, const Tap *taps, unsigned count, unsigned channel) {
-    if (texture->kind != CPU_TEXEL_FLOAT && !(texture->srgb && channel < 3))
-        return blend_fractions(texture, taps, count, channel);
-    Precision precision = texture->channel_bytes == 4 ? FLOAT : HALF;
-    double sum = 0;
-    for (unsigned start = 0, end = 0; start < count; start = end) {
-        while (end < count && taps[end].square == taps[start].square) end++;
-        sum += add_square(taps + start, taps + end, channel, precision);
+VECTORISED void texels_blend(const CpuTexture *texture, const Tap *taps, Texels *texels,
+                             unsigned count, unsigned square, unsigned channel,
+                             ChannelLanes *blend) {
+    if (texture->kind != CPU_TEXEL_FLOAT && !(texture->srgb && channel < 3)) {
+        blend_fractions(texture, taps, texels, count, channel, blend);
+        return;
     }
-    if (isnan(sum)) return (Channel){texture->channel_bytes == 4 ? 0x7FFFFFFF : 0x7FFFE000}.real;
-    float result = rounded(round, sum / WHOLE_WEIGHT, precision);
-    return fpclassify(result) == FP_SUBNORMAL ? 0 : result;
+    Precision precision = texture->channel_bytes == 4 ? FLOAT : HALF;
+    uint32_t nan = texture->channel_bytes == 4 ? 0x7FFFFFFF : 0x7FFFE000;
+    double sums[ABI_WARP] = {0};
+    for (unsigned t = 0; t < count; t += square)
+        add_square(taps + t, texels + t, square, channel, precision, sums);
+    EACH_WARP_LANE (l) blend->real[l] = rounded(NEAREST, sums[l] / WHOLE_WEIGHT, precision);
+    EACH_WARP_LANE (l) {
+        uint32_t magnitude = blend->bits[l] & INT32_MAX, bits = blend->bits[l];
+        bits = magnitude - 1 < (1 << MANTISSA_BITS) - 1 ? 0 : bits; // subnormal
+        blend->bits[l] = magnitude > EXPONENT ? nan : bits;
+    }
 }
 
 void texel_write(const CpuTexture *texture, char *texel, const Channel channels[4]) {
