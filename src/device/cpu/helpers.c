@@ -1,8 +1,10 @@
 // Threads for tasks that may block. There are as many as are busy at once, so that one stream's
 // host function never holds up another's, and they end after a while without work.
+#include "base/clock.h"
 #include "device/cpu/task.h"
 #include <fenv.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 
 enum { IDLE_SECONDS = 2 };
@@ -10,9 +12,14 @@ enum { IDLE_SECONDS = 2 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t arrived = PTHREAD_COND_INITIALIZER;
 static Task *first, **end = &first;
-static unsigned spare; // threads that run nothing, less the tasks that wait for one
+static atomic_uint waiting; // tasks
+static unsigned spare;      // threads that run nothing, less the tasks that wait for one
 
 static Task *next_task(void) {
+    // A program that waited for one library call is likely to make the next at once.
+    for (uint64_t start = clock_nanoseconds();
+         !waiting && clock_nanoseconds() - start < CPU_POLL_NANOSECONDS;)
+        sched_yield();
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += IDLE_SECONDS;
@@ -24,6 +31,7 @@ static Task *next_task(void) {
         spare--;
     else if (!(first = task->host.next))
         end = &first;
+    waiting -= task != NULL;
     pthread_mutex_unlock(&lock);
     return task;
 }
@@ -67,6 +75,7 @@ bool helper_submit(Task *task) {
         task->host.next = NULL;
         *end = task;
         end = &task->host.next;
+        waiting++;
         pthread_cond_signal(&arrived);
     }
     pthread_mutex_unlock(&lock);
