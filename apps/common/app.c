@@ -144,6 +144,10 @@ void require_writable(const char *path) {
     free(copy);
 }
 
+void finish_report(void) {
+    if (fflush(stdout) || ferror(stdout)) fail("cannot write the report: %s", strerror(errno));
+}
+
 double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

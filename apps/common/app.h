@@ -44,6 +44,9 @@ void new_file_finish(NewFile *file);
 // Fails now if the file could not be written later.
 void require_writable(const char *path);
 
+// Fails if any of standard output was lost.
+void finish_report(void);
+
 double seconds_now(void);
 
 #ifdef __cplusplus

@@ -3,7 +3,6 @@
 #include "compare.h"
 #include "table.h"
 #include <cuda_runtime_api.h>
-#include <errno.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -129,5 +128,5 @@ int main(int argc, char **argv) {
     if (!options.no_times) compare_times(host, device);
     vectors_free(device);
     free(host.x), free(host.y);
-    if (fflush(stdout) || ferror(stdout)) fail("cannot write the report: %s", strerror(errno));
+    finish_report();
 }

@@ -6,9 +6,8 @@
 
 namespace tree {
 
-constexpr int OWN = 1; // bodies for each thread
 constexpr int WALK_THREADS = 64;
-constexpr int UNIT_BODIES = 1024, UNIT_BLOCKS = UNIT_BODIES / (WALK_THREADS * OWN);
+constexpr int UNIT_BODIES = 1024, UNIT_BLOCKS = UNIT_BODIES / WALK_THREADS;
 
 template <Quantity QUANTITY, class Real>
 __device__ inline void feel_cell(Vector<Real> &felt, const Cell<Real> &cell, Vector<Real> apart,
@@ -47,46 +46,28 @@ __global__ void __launch_bounds__(WALK_THREADS)
     walk(Tree<Real> tree, int first_unit, int units, int stride, Real softening2, double *sums) {
     const int unit = (first_unit + blockIdx.x / UNIT_BLOCKS) * (long long)stride % units;
     const int warp = (blockIdx.x % UNIT_BLOCKS * WALK_THREADS + threadIdx.x) / WARP;
-    const int start = unit * UNIT_BODIES + warp * OWN * WARP, first = start + threadIdx.x % WARP;
+    const int start = unit * UNIT_BODIES + warp * WARP, own = start + threadIdx.x % WARP;
     if (start >= tree.count) return;
-    Vector<Real> at[OWN], felt[OWN] = {};
-#pragma unroll
-    for (int row = 0; row < OWN; row++)
-        at[row] = tree.points[min(first + row * WARP, tree.count - 1)].at;
+    const Vector<Real> at = tree.points[min(own, tree.count - 1)].at;
+    Vector<Real> felt = {};
 
     const int cells = tree.first_cell[tree.count];
     for (int number = 0; number < cells;) {
         const Cell<Real> cell = tree.cells[number];
-        Vector<Real> apart[OWN];
-        Real distance2[OWN];
-        bool near = false;
-#pragma unroll
-        for (int row = 0; row < OWN; row++) {
-            apart[row] = cell.centre - at[row];
-            distance2[row] = apart[row].dot(apart[row]);
-            near |= distance2[row] <= cell.reach2;
-        }
-        if (!__any_sync(ALL_LANES, near)) {
-#pragma unroll
-            for (int row = 0; row < OWN; row++)
-                feel_cell<QUANTITY>(felt[row], cell, apart[row], distance2[row] + softening2);
+        const Vector<Real> apart = cell.centre - at;
+        const Real distance2 = apart.dot(apart);
+        if (!__any_sync(ALL_LANES, distance2 <= cell.reach2)) {
+            feel_cell<QUANTITY>(felt, cell, apart, distance2 + softening2);
             number = cell.next;
         } else if (++number == cell.next) {
 #pragma unroll 2
-            for (int body = cell.first; body < cell.end; body++) {
-#pragma unroll
-                for (int row = 0; row < OWN; row++)
-                    feel_body<QUANTITY>(felt[row], tree.points[body], at[row],
-                                        body == first + row * WARP, softening2);
-            }
+            for (int body = cell.first; body < cell.end; body++)
+                feel_body<QUANTITY>(felt, tree.points[body], at, body == own, softening2);
         }
     }
-#pragma unroll
-    for (int row = 0; row < OWN; row++) {
-        if (first + row * WARP >= tree.count) break;
-        double *sum = sums + tree.sorted.values[first + row * WARP];
-        sum[0] = felt[row].x, sum[tree.count] = felt[row].y, sum[2 * tree.count] = felt[row].z;
-    }
+    if (own >= tree.count) return;
+    double *sum = sums + tree.sorted.values[own];
+    sum[0] = felt.x, sum[tree.count] = felt.y, sum[2 * tree.count] = felt.z;
 }
 
 inline int unit_count(const Solver &solver) { return divide_up(solver.count, UNIT_BODIES); }

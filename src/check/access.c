@@ -339,7 +339,7 @@ VECTORISED static void check_warp(Block *block, uint32_t first_thread, uint32_t 
 
 void probe_access(const AbiBlock *abi, uint32_t first_thread, uint32_t lanes, const void *in,
                   void *out) {
-    if (lanes) check_warp(block_of(abi), first_thread, lanes, in, out);
+    check_warp(block_of(abi), first_thread, lanes, in, out);
 }
 
 void probe_allocate(const AbiBlock *abi, uint32_t first_thread, uint32_t lanes, const void *in,

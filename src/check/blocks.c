@@ -4,8 +4,12 @@
 #include "base/bits.h"
 #include <string.h>
 
+enum { CACHE_LINE = 64 };
+
 static _Thread_local Block *spare_blocks;
 static atomic_bool failed;
+// What a block has in place of a Block once checking has stopped. Its own code reads these.
+static CheckRange unchecked[1 << CHECK_RANGE_BITS];
 
 bool any_grid_failed(void) { return failed; }
 
@@ -26,16 +30,17 @@ void grid_started(const ToolGrid *launch) {
     static _Atomic uint64_t grids;
     const JitKernel *kernel = launch->kernel;
     const uint32_t *size = launch->launch->grid_size, *threads = launch->launch->block_size;
-    Grid *grid = must_allocate(1, sizeof *grid);
+    Site first_site = sites_of_kernel(kernel);
+    Grid *grid = launch->launch->tool = first_site ? heap_allocate(1, sizeof *grid) : NULL;
+    if (!grid) return;
     *grid =
         (Grid){launch->note,
                kernel->probes,
                kernel,
-               sites_of_kernel(kernel),
+               first_site,
                .identity = ++grids,
                .threads = threads[0] * threads[1] * threads[2],
                .shared_bytes = launch->static_shared_bytes + launch->launch->dynamic_shared_bytes,
-               .dynamic_start = launch->static_shared_bytes,
                .digest = options.digests ? digest_begin(kernel->probes) : NULL};
     grid->sources = site_sources(grid->first_site);
     memcpy(grid->span.grid_size, size, sizeof grid->span.grid_size);
@@ -45,12 +50,12 @@ void grid_started(const ToolGrid *launch) {
     for (uint32_t i = 1; i < kernel->layout->wait_count; i++)
         if (kernel->layout->waits[i].opcode == ABI_SPIN) command_may_wait(grid->command);
     grid->knows_written = find_written(grid, launch);
-    launch->launch->tool = grid;
 }
 
 void grid_finished(const ToolGrid *launch, AbiFault fault) {
     Grid *grid = launch->launch->tool;
     if (fault) failed = true;
+    if (!grid) return;
     if (fault == ABI_FAULT_DEADLOCK && !findings_explain_fault()) {
         json_t *finding = finding_begin(KIND_BARRIER, grid->first_site, 0,
                                         "Check each barrier's number and its count of threads.",
@@ -66,30 +71,30 @@ void grid_finished(const ToolGrid *launch, AbiFault fault) {
 
 static Block *take_block(const Grid *grid) {
     Block *block = spare_blocks;
-    if (block)
-        spare_blocks = block->next_spare;
-    else
-        block = must_allocate(1, sizeof *block);
-    if (!block->threads) block->threads = must_allocate(ABI_MAX_THREADS, sizeof(Thread));
+    if (!block && !(block = spare_blocks = heap_allocate(1, sizeof *block))) return NULL;
+    size_t bytes = shadow_bytes(divide_up(grid->shared_bytes, WORD)) + CACHE_LINE;
+    if (bytes > block->shadow_size) {
+        free(block->shadow_space);
+        block->shadow_size = (block->shadow_space = heap_allocate(1, bytes)) ? bytes : 0;
+        if (!block->shadow_space) return NULL;
+    }
+    spare_blocks = block->next_spare;
     memset(&block->grid, 0,
            offsetof(Block, warps) - offsetof(Block, grid) +
                divide_up(grid->threads, ABI_WARP) * sizeof(Warp));
     block_forget_ranges(block);
-    if (block->cached_grid != grid->identity) block->ranges_in_use = 0;
-    if (block->cached_grid != grid->identity) memset(block->regions, 0, sizeof block->regions);
+    if (block->cached_grid != grid->identity) {
+        block->ranges_in_use = 0;
+        memset(block->regions, 0, sizeof block->regions);
+    }
     block->cached_grid = grid->identity;
     return block;
 }
 
 static void clear_shared_shadow(Block *block) {
-    size_t words = divide_up(block->grid->shared_bytes, WORD), bytes = shadow_bytes(words);
-    if (bytes > block->shadow_size) {
-        free(block->shadow_space);
-        block->shadow_space = must_allocate(1, bytes + 64);
-        block->shadow_size = bytes;
-    }
+    size_t words = divide_up(block->grid->shared_bytes, WORD);
     Shadow *shadow = &block->shared;
-    *shadow = shadow_lay_out((void *)round_up((uintptr_t)block->shadow_space, 64),
+    *shadow = shadow_lay_out((void *)round_up((uintptr_t)block->shadow_space, CACHE_LINE),
                              (uintptr_t)block->abi->shared, words);
     if (!words) return;
     memset(shadow->writes, 0, (char *)shadow->write_sites - (char *)shadow->writes);
@@ -100,7 +105,9 @@ void block_started(AbiBlock *abi, const AbiBlock *leader) {
     const Grid *grid = abi->launch.tool;
     const uint32_t *at = abi->block_index, *size = abi->launch.grid_size;
     uint64_t index = at[0] + size[0] * (at[1] + (uint64_t)size[1] * at[2]);
-    Block *block = abi->tool = take_block(grid);
+    Block *block = checking_stopped ? NULL : take_block(grid);
+    abi->tool = block ? block->ranges : unchecked;
+    if (!block) return;
     block->grid = grid;
     block->abi = abi;
     block->serial = index < grid->span.count ? grid->span.first + index : 0;
@@ -113,6 +120,7 @@ void block_started(AbiBlock *abi, const AbiBlock *leader) {
 
 void block_finished(AbiBlock *abi, bool completed) {
     (void)completed;
+    if (abi->tool == unchecked) return;
     Block *block = block_of(abi);
     for (unsigned i = 0; block->threads_used && i < block->grid->threads; i++) {
         knowledge_clear(&block->threads[i].knowledge);
@@ -121,7 +129,7 @@ void block_finished(AbiBlock *abi, bool completed) {
     }
     for (unsigned i = 0; i * ABI_WARP < block->grid->threads; i++) {
         if (block->has_knowledge) knowledge_clear(&block->warps[i].knowledge);
-        if (block->warps[i].met) free(block->warps[i].met);
+        free(block->warps[i].met);
     }
     for (unsigned i = 0; i < ABI_BARRIERS; i++)
         if (block->named[i]) knowledge_clear(&block->named[i]);

@@ -16,7 +16,7 @@ typedef struct {
     Span span;
     Serial horizon;
     uint64_t identity; // never the same for two grids
-    uint32_t threads, shared_bytes, dynamic_start;
+    uint32_t threads, shared_bytes;
     // All the allocations that it or anything beside it may write, if `knows_written`.
     const Region *written[MOST_WRITTEN];
     bool knows_written;
@@ -90,13 +90,13 @@ typedef struct Block {
     uint32_t laps[ABI_MAX_THREADS]; // of loops in which a barrier may be skipped
 
     // These last from one block to the next.
-    Thread *threads;
     bool threads_used;
     void *shadow_space;
     size_t shadow_size;
     uint64_t cached_grid;
     Region *regions[CACHED_REGIONS]; // by site
     struct Block *next_spare;
+    Thread threads[ABI_MAX_THREADS];
 } Block;
 
 static inline Block *block_of(const AbiBlock *abi) { return abi->tool; }
@@ -134,7 +134,7 @@ void block_finished(AbiBlock *abi, bool completed);
 // A failed kernel leaves the program no way to free its memory.
 bool any_grid_failed(void);
 
-// ---- The probes, in access.c, undefined.c, meetings.c and flags.c.
+// ---- The probes, in access.c, undefined.c, meetings.c and flags.c. Some lane is always on.
 
 #define X(name) AbiGangFunction probe_##name;
 CHECK_PROBES(X)

@@ -39,13 +39,15 @@ static bool gave_up;
 // ---- Clocks
 
 static uint64_t *count_in(StreamClock *clock, size_t stream) {
-    while (clock->size <= stream) LIST_PUSH(clock->counts, clock->size, 0);
+    static uint64_t nowhere;
+    while (clock->size <= stream)
+        if (!HEAP_APPEND(clock->counts, clock->size, 0)) return &nowhere;
     return &clock->counts[stream];
 }
 
 static void join(StreamClock *to, const StreamClock *from) {
     for (size_t i = from->size; i--;)
-        if (from->counts[i] > *count_in(to, i)) to->counts[i] = from->counts[i];
+        if (from->counts[i] > *count_in(to, i)) *count_in(to, i) = from->counts[i];
 }
 
 static bool covers(const StreamClock *clock, const Span *span) {
@@ -74,12 +76,13 @@ void commands_queue_created(DeviceQueue *queue, DeviceContext *context, DeviceQu
     pthread_mutex_lock(&lock);
     size_t i = 0;
     while (i < stream_count && (streams[i].queue || !host_knows_stream(i))) i++;
-    if (i == stream_count) LIST_PUSH(streams, stream_count, (Stream){0});
-    streams[i] = (Stream){queue, context, kind, streams[i].clock};
+    if (i < stream_count || HEAP_APPEND(streams, stream_count, (Stream){0}))
+        streams[i] = (Stream){queue, context, kind, streams[i].clock};
     pthread_mutex_unlock(&lock);
 }
 
 void commands_queue_destroyed(DeviceQueue *queue) {
+    if (checking_stopped) return;
     pthread_mutex_lock(&lock);
     stream_of(queue)->queue = NULL;
     pthread_mutex_unlock(&lock);
@@ -91,13 +94,20 @@ static int compare_events(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static Event *event_of(DeviceEvent *native) {
+static Event *find_event(DeviceEvent *native) {
     Event **found = tfind(&(Event){native}, &events, compare_events);
-    if (found) return *found;
-    Event *event = must_allocate(1, sizeof *event);
-    event->event = native;
-    if (!tsearch(event, &events, compare_events)) must_allocate(SIZE_MAX, 1);
-    return event;
+    return found ? *found : NULL;
+}
+
+static Event *event_of(DeviceEvent *native) {
+    static Event nowhere;
+    Event *event = find_event(native);
+    if (event) return event;
+    if ((event = malloc(sizeof *event))) *event = (Event){native};
+    if (event && tsearch(event, &events, compare_events)) return event;
+    free(event);
+    heap_exhausted();
+    return &nowhere;
 }
 
 static StreamClock *emptied(StreamClock *clock) {
@@ -106,7 +116,8 @@ static StreamClock *emptied(StreamClock *clock) {
 }
 
 void commands_event_destroyed(DeviceEvent *native) {
-    Event *event = event_of(native);
+    Event *event = find_event(native);
+    if (!event) return;
     tdelete(event, &events, compare_events);
     free(event->clock.counts);
     free(event);
@@ -132,7 +143,8 @@ static bool runs_on_host(const Command *command) {
 }
 
 static Command *add_command(Stream *stream, const DeviceCommand *device, Site site) {
-    Command *command = must_allocate(1, sizeof *command);
+    Command *command = heap_allocate(1, sizeof *command);
+    if (!command) return NULL;
     *command = (Command){*device, next_tick(), site, stream - streams};
     ++*count_in(&stream->clock, command->stream);
     join(&command->clock, &stream->clock);
@@ -152,6 +164,7 @@ static Command *add_command(Stream *stream, const DeviceCommand *device, Site si
 
 void *commands_submitted(DeviceQueue *queue, const DeviceCommand *device) {
     Site site = device->kind <= COMMAND_FILL ? site_of_caller() : 0;
+    if (checking_stopped) return NULL;
     Command *command = NULL;
     pthread_mutex_lock(&lock);
     Stream *stream = stream_of(queue);
@@ -204,7 +217,7 @@ void command_may_wait(Command *command) {
 
 bool commands_drain(void) {
     pthread_mutex_lock(&lock);
-    while (!commands_are_idle() && !host_call_count && !gave_up) {
+    while (!commands_are_idle() && !host_call_count && !gave_up && !checking_stopped) {
         struct timespec limit;
         clock_gettime(CLOCK_REALTIME, &limit);
         limit.tv_sec += (limit.tv_nsec + PATIENCE_NANOSECONDS) / SECOND;
@@ -230,7 +243,7 @@ Serial command_take_serials(Command *command, uint64_t count, Span *span) {
     if (span->count < count)
         LOG_ONCE(
             "so many blocks have run since the program last waited that races in some go unchecked");
-    if (span->count) LIST_PUSH(spans, span_count, *span);
+    if (span->count) (void)HEAP_APPEND(spans, span_count, *span);
     next_serial += span->count;
     pthread_mutex_unlock(&lock);
     return horizon;
@@ -280,7 +293,8 @@ void host_learn(Serial serial) {
 
 void *commands_waiting(DeviceContext *context, DeviceQueue *queue, DeviceEvent *event, bool block) {
     (void)block;
-    StreamClock *clock = must_allocate(1, sizeof *clock);
+    StreamClock *clock = checking_stopped ? NULL : heap_allocate(1, sizeof *clock);
+    if (!clock) return NULL;
     pthread_mutex_lock(&lock);
     if (context)
         join_streams(clock, context, QUEUE_INDEPENDENT);
@@ -296,6 +310,7 @@ void *commands_waiting(DeviceContext *context, DeviceQueue *queue, DeviceEvent *
 
 bool commands_waited(void *token, bool over) {
     StreamClock *clock = token;
+    if (!clock) return false;
     pthread_mutex_lock(&lock);
     if (over) join(&host, clock);
     bool all = commands_are_idle();

@@ -15,7 +15,8 @@ typedef struct Digest {
 } Digest;
 
 Digest *digest_begin(const CheckTable *table) {
-    Digest *digest = must_allocate(1, sizeof *digest + table->site_count * sizeof *digest->last);
+    Digest *digest = heap_allocate(1, sizeof *digest + table->site_count * sizeof *digest->last);
+    if (!digest) return NULL;
     pthread_mutex_init(&digest->lock, NULL);
     digest->table = table;
     return digest;
@@ -28,7 +29,7 @@ void digest_note(Digest *digest, const Region *region, const CheckSite *site) {
     pthread_mutex_lock(&digest->lock);
     size_t i = 0;
     while (i < digest->region_count && digest->regions[i] != region) i++;
-    if (i == digest->region_count) LIST_PUSH(digest->regions, digest->region_count, region);
+    if (i == digest->region_count) (void)HEAP_APPEND(digest->regions, digest->region_count, region);
     pthread_mutex_unlock(&digest->lock);
 }
 

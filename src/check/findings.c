@@ -2,7 +2,6 @@
 #include "check/findings.h"
 
 #include "base/log.h"
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -10,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SLOTS = 1 << 16, MOST_FINDINGS = SLOTS / 2, EXIT_NO_MEMORY = 125 };
+enum { SLOTS = 1 << 16, MOST_FINDINGS = SLOTS / 2 };
 
 typedef struct {
     _Atomic uint64_t key, count, bytes;
@@ -22,47 +21,52 @@ static atomic_uint finding_count, kinds_seen;
 static char path[PATH_MAX];
 static pid_t owner;
 
-static void *require_memory(void *memory) {
-    if (memory) return memory;
-    log_message("there is not enough memory to check this program. Try a smaller input.");
-    _exit(EXIT_NO_MEMORY);
-}
-
-void *must_allocate(size_t count, size_t size) {
-    return require_memory(calloc(count ? count : 1, size));
-}
-
-void *must_grow(void *items, size_t count, size_t size) {
-    return items && count & (count - 1)
-               ? items
-               : require_memory(reallocarray(items, count ? 2 * count : 1, size));
-}
-
-void findings_open(void) {
+static void open_once(void) {
     const char *folder = getenv(CHECK_FOLDER), *kinds = getenv(CHECK_KINDS);
     options = (Options){getenv(CHECK_EQUAL_WRITES), getenv(CHECK_DIGESTS),
                         kinds ? strtoul(kinds, NULL, 10) : UINT_MAX};
     owner = getpid();
     snprintf(path, sizeof path, "%s/XXXXXX", folder ? folder : "");
     int file = folder ? mkstemp(path) : -1;
-    if (file >= 0)
+    if (file >= 0) {
         close(file);
-    else
-        log_message("findings have nowhere to go; start the program with `heddle check`");
+    } else {
+        if (!folder) *path = 0;
+        findings_stop("findings have nowhere to go. Start the program with `heddle check`");
+    }
+}
+
+void findings_open(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_once);
 }
 
 bool findings_are_ours(void) { return owner == getpid(); }
 
+void findings_stop(const char *reason) {
+    if (atomic_exchange(&checking_stopped, true)) return;
+    log_message("checking stops here, and the program goes on unchecked: %s.", reason);
+    char mark[sizeof path + sizeof CHECK_STOPPED];
+    snprintf(mark, sizeof mark, "%s" CHECK_STOPPED, path);
+    int file = *path ? open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (file >= 0) close(file);
+}
+
 // The file is opened each time, since the program may close descriptors that it does not know.
 void findings_write(json_t *record) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    FILE *file = fopen(path, "ae");
-    bool written = file && !json_dumpf(record, file, JSON_COMPACT) && fputc('\n', file) != EOF;
-    if ((file && fclose(file)) || !written)
-        LOG_ONCE("cannot record a finding in %s: %s", path, strerror(errno));
-    pthread_mutex_unlock(&lock);
+    char *text = json_dumps(record, JSON_COMPACT);
     json_decref(record);
+    if (!text) {
+        heap_exhausted();
+        return;
+    }
+    size_t size = strlen(text) + 1;
+    text[size - 1] = '\n';
+    int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file < 0 || write(file, text, size) != (ssize_t)size)
+        findings_stop("a finding cannot be recorded. Set TMPDIR to a folder with room");
+    if (file >= 0) close(file);
+    free(text);
 }
 
 void findings_close(void) {
@@ -89,7 +93,7 @@ static Slot *slot_of(uint64_t key) {
 }
 
 bool finding_repeats(Kind kind, Site first, Site second) {
-    if (!(options.kinds >> kind & 1)) return true;
+    if (!(options.kinds >> kind & 1) || checking_stopped) return true;
     uint64_t key = key_of(kind, first, second);
     Slot *slot = slot_of(key);
     if (slot->key != key) return finding_count >= MOST_FINDINGS;
@@ -124,8 +128,10 @@ json_t *finding_begin(Kind kind, Site first, Site second, const char *cure, cons
     va_start(arguments, format);
     json_t *message = json_vsprintf(format, arguments);
     va_end(arguments);
-    return json_pack("{si ss so ss s[]}", "id", (int)(slot - slots), "kind", kind_name(kind),
-                     "message", message, "cure", cure, "locations");
+    json_t *finding = json_pack("{si ss so ss s[]}", "id", (int)(slot - slots), "kind",
+                                kind_name(kind), "message", message, "cure", cure, "locations");
+    if (!finding) heap_exhausted();
+    return finding;
 }
 
 json_t *finding_add_place(json_t *finding, Site site, const char *format, ...) {
@@ -135,8 +141,9 @@ json_t *finding_add_place(json_t *finding, Site site, const char *format, ...) {
     va_start(arguments, format);
     json_object_set_new(place, "role", json_vsprintf(format, arguments));
     va_end(arguments);
-    json_array_append_new(json_object_get(finding, "locations"), place);
-    return place;
+    if (!json_array_append_new(json_object_get(finding, "locations"), place)) return place;
+    heap_exhausted();
+    return NULL;
 }
 
 void finding_add_thread(json_t *finding, Site site, const char *deed, const uint32_t block_size[3],

@@ -1,7 +1,9 @@
 // Places in the program, and what is found at them. Any thread may call these.
 #pragma once
 #include "abi/check.h"
+#include "check/heap.h"
 #include "check/kinds.h"
+#include "check/result_use.h"
 #include "jit/jit.h"
 #include <jansson.h>
 #include <stdatomic.h>
@@ -11,7 +13,7 @@
 // An operation in a kernel, or a call stack on the host. 0 is nowhere.
 typedef uint32_t Site;
 
-// The Site of the kernel's CheckSite 0; the others follow it.
+// The Site of the kernel's CheckSite 0; the others follow it. 0 if checking has stopped.
 Site sites_of_kernel(const JitKernel *kernel);
 // For each of the kernel's accesses, the load that first read the last undefined value that it
 // moved.
@@ -19,8 +21,8 @@ _Atomic Site *site_sources(Site first);
 Site site_source(Site store);
 bool site_writes(Site site);
 Site site_of_caller(void);
-// Whether the program's code looks at the result of the API call that this stack leads to.
-bool site_reads_result(Site site);
+// Of the API call that this stack leads to.
+ResultUse site_result_use(Site site);
 bool sites_share_line(Site a, Site b);
 
 json_t *site_describe(Site site);
@@ -37,7 +39,9 @@ void findings_open(void);
 void findings_close(void);
 // False in the child of a fork, whose state is a copy of its parent's.
 bool findings_are_ours(void);
-// Takes the record.
+// Ends the checking of this process, and tells the user and the command so.
+void findings_stop(const char *reason);
+// Takes the record. NULL stands for one that could not be made.
 void findings_write(json_t *record);
 // Whether a finding already explains why a kernel failed.
 bool findings_explain_fault(void);
@@ -56,12 +60,3 @@ void finding_end(json_t *finding);
 void finding_add_bytes(Kind kind, Site site, size_t bytes);
 // Takes one from its count.
 void finding_withdraw(Kind kind, Site first, Site second);
-
-// Zeroed memory. Checking cannot go on without it, so failure ends the process with a message.
-__attribute__((returns_nonnull)) void *must_allocate(size_t count, size_t size);
-__attribute__((returns_nonnull)) void *must_grow(void *items, size_t count, size_t size);
-
-// For an array on the heap, whose capacity follows from its count.
-#define LIST_PUSH(items, count, ...)                                                               \
-    ((items) = must_grow(items, count, sizeof *(items)), (items)[count] = (__VA_ARGS__),           \
-     (void)(count)++)

@@ -55,10 +55,12 @@ static Flag *slot_for(Flags *flags, uintptr_t address) {
     return &flags->items[i];
 }
 
+// NULL, with the old table as it was, if checking has stopped.
 static Flags *with_room(Flags *old) {
     if (old && 2 * old->count < old->capacity) return old;
     size_t capacity = old ? 2 * old->capacity : 16;
-    Flags *flags = must_allocate(1, sizeof *flags + capacity * sizeof(Flag));
+    Flags *flags = heap_allocate(1, sizeof *flags + capacity * sizeof(Flag));
+    if (!flags) return NULL;
     flags->capacity = capacity;
     flags->count = old ? old->count : 0;
     for (size_t i = 0; old && i < old->capacity; i++)
@@ -121,6 +123,19 @@ static bool add_fenced(const Block *block, unsigned thread, Knowledge **to) {
     return wide.thread || wide.warp || wide.block;
 }
 
+static void pass_on(const Block *block, unsigned thread, Flags *flags, uintptr_t address,
+                    Knowledge *released) {
+    Flag *flag = slot_for(flags, address);
+    flags->count += !flag->address;
+    flag->address = address;
+    if (flag->last < block->grid->horizon) knowledge_clear(&flag->knowledge);
+    flag->last = block->serial;
+    knowledge_join(&flag->knowledge, block->threads[thread].knowledge);
+    knowledge_join(&flag->knowledge, block->warps[thread / ABI_WARP].knowledge);
+    knowledge_join(&flag->knowledge, block->knowledge);
+    knowledge_join(&flag->knowledge, released);
+}
+
 void flag_release(Block *block, unsigned thread, const CheckSite *site, Block *owner,
                   uintptr_t address) {
     if (site->releases) {
@@ -131,19 +146,9 @@ void flag_release(Block *block, unsigned thread, const CheckSite *site, Block *o
     if (!block->threads_used || !add_fenced(block, thread, &released)) return;
     if (!owner) pthread_mutex_lock(&lock);
     Flags *flags = with_room(owner ? owner->flags : global_flags);
-    if (owner)
-        owner->flags = flags;
-    else
-        global_flags = flags;
-    Flag *flag = slot_for(flags, address);
-    flags->count += !flag->address;
-    flag->address = address;
-    if (flag->last < block->grid->horizon) knowledge_clear(&flag->knowledge);
-    flag->last = block->serial;
-    knowledge_join(&flag->knowledge, block->threads[thread].knowledge);
-    knowledge_join(&flag->knowledge, block->warps[thread / ABI_WARP].knowledge);
-    knowledge_join(&flag->knowledge, block->knowledge);
-    knowledge_join(&flag->knowledge, released);
+    if (flags && owner) owner->flags = flags;
+    if (flags && !owner) global_flags = flags;
+    if (flags) pass_on(block, thread, flags, address, released);
     if (!owner) pthread_mutex_unlock(&lock);
     knowledge_clear(&released);
 }

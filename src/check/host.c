@@ -72,10 +72,15 @@ static void on_fault(int number, siginfo_t *info, void *context) {
                          : NULL;
     if (region && region->pages) {
         uintptr_t size = sysconf(_SC_PAGESIZE);
-        mprotect((void *)(address / size * size), size, PROT_READ | PROT_WRITE);
+        if (mprotect((void *)(address / size * size), size, PROT_READ | PROT_WRITE)) {
+            heap_exhausted(); // of the system's count of mappings
+            host_unguard();
+        }
         if (findings_are_ours()) check_access(address, fault_writes(context));
     } else if (previous.sa_flags & SA_SIGINFO) {
         previous.sa_sigaction(number, info, context);
+    } else if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) {
+        previous.sa_handler(number);
     } else {
         sigaction(number, &previous, NULL);
         if (info->si_code <= 0) raise(number);
@@ -91,8 +96,8 @@ static void protect(Range range, int protection) {
                                       .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER},
                   &previous);
     handled = true;
-    if (!mprotect((void *)range.start, range.end - range.start, protection))
-        LIST_PUSH(guarded, guarded_count, range);
+    if (HEAP_APPEND(guarded, guarded_count, range))
+        mprotect((void *)range.start, range.end - range.start, protection);
 }
 
 // Forgets a use that the host has waited for. `pending` remembers the last that it has not.
@@ -135,7 +140,8 @@ static void note_visible(Region *region) {
 
 void host_guard(bool drain) {
     any_visible = false;
-    if (options.kinds >> KIND_STREAM_RACE & 1) regions_each_visible(note_visible);
+    if (options.kinds >> KIND_STREAM_RACE & 1 && !checking_stopped)
+        regions_each_visible(note_visible);
     if (!any_visible || !(drain ? commands_drain() : commands_are_idle())) return;
     pthread_mutex_lock(&lock);
     regions_each_visible(guard_region);

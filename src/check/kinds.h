@@ -2,10 +2,12 @@
 //
 // Each process of the program appends JSON records, one to a line, to a file of its own in the
 // folder that CHECK_FOLDER names. A record is a finding, {"counts": [[id, count, bytes]...]} or,
-// under CHECK_DIGESTS, a launch.
+// under CHECK_DIGESTS, a launch. A process whose checking stops early leaves an empty file there
+// whose name ends in CHECK_STOPPED.
 #pragma once
 
 #define CHECK_FOLDER "HEDDLE_CHECK_FOLDER"
+#define CHECK_STOPPED ".stopped"
 #define CHECK_KINDS "HEDDLE_CHECK_KINDS" // a bit for each Kind, in decimal
 #define CHECK_EQUAL_WRITES "HEDDLE_CHECK_EQUAL_WRITES"
 #define CHECK_DIGESTS "HEDDLE_CHECK_DIGESTS"

@@ -1,7 +1,7 @@
 // Big-endian Patricia trees (Okasaki and Gill, "Fast mergeable integer maps", 1998), counted.
 #include "check/knowledge.h"
 
-#include "check/findings.h"
+#include "check/heap.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -25,7 +25,8 @@ static void release(Knowledge *node) {
 }
 
 static Knowledge *create(Knowledge contents) {
-    Knowledge *node = must_allocate(1, sizeof *node);
+    Knowledge *node = heap_allocate(1, sizeof *node);
+    if (!node) return NULL; // checking has stopped, so no map is believed again
     *node = contents;
     node->references = 1;
     return node;
@@ -54,8 +55,8 @@ static Knowledge *merge(Knowledge *a, Knowledge *b) {
     bool is_a = sides[0] == a->sides[0] && sides[1] == a->sides[1],
          is_b = twins && sides[0] == b->sides[0] && sides[1] == b->sides[1];
     if (!is_a && !is_b) return create((Knowledge){a->prefix, a->bit, {sides[0], sides[1]}});
-    sides[0]->references--;
-    sides[1]->references--;
+    release(sides[0]);
+    release(sides[1]);
     return retain(is_a && (!is_b || a < b) ? a : b);
 }
 

@@ -53,7 +53,7 @@ static void meet(Block *block, unsigned first_thread, uint32_t lanes) {
         warp->all_met = block->time;
         return;
     }
-    if (!warp->met) warp->met = must_allocate(ABI_WARP, sizeof *warp->met);
+    if (!warp->met && !(warp->met = heap_allocate(ABI_WARP, sizeof *warp->met))) return;
     uint32_t known[ABI_WARP] = {0};
     EACH_LANE (lane, lanes)
         for (unsigned other = 0; other < ABI_WARP; other++)
@@ -130,7 +130,6 @@ void note_progress(Block *block, const CheckSite *site, uint32_t first_thread, u
 void probe_bypass(const AbiBlock *abi, uint32_t first_thread, uint32_t lanes, const void *in,
                   void *out) {
     (void)out;
-    if (!lanes) return;
     Block *block = block_of(abi);
     const CheckSite *site =
         &block->grid->table->sites[((const uint32_t *)in)[__builtin_ctz(lanes)]];
@@ -177,7 +176,6 @@ static bool is_same_barrier(const Block *block, unsigned a, unsigned b) {
 void probe_arrive(const AbiBlock *abi, uint32_t first_thread, uint32_t lanes, const void *in,
                   void *out) {
     (void)out;
-    if (!lanes) return;
     const AtBarrier *at = in;
     Block *block = block_of(abi);
     unsigned lane = __builtin_ctz(lanes), index = at->site[lane];
@@ -243,7 +241,6 @@ static void complete_barrier(Block *block) {
 void probe_depart(const AbiBlock *abi, uint32_t first_thread, uint32_t lanes, const void *in,
                   void *out) {
     (void)out;
-    if (!lanes) return;
     const AtBarrier *at = in;
     Block *block = block_of(abi);
     unsigned lane = __builtin_ctz(lanes);

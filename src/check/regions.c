@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, LARGEST_POISONED = 1 << 30 };
+enum { LARGEST_POISONED = 1 << 30 };
 static const Tick NEVER = UINT64_MAX;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -44,13 +44,18 @@ static size_t word_count(const Region *region) {
     return divide_up(region_end(region), WORD) - region->memory.address / WORD;
 }
 
+static size_t page_count(const Region *region) { return region->memory.size / HOST_PAGE + 2; }
+
 static void give_shadow(Region *region, bool may_poison) {
     const ToolMemory *memory = &region->memory;
     size_t words = word_count(region), bytes = shadow_bytes(words);
-    char *space = bytes < HUGE_PAGE ? must_allocate(1, bytes)
+    char *space = bytes < HUGE_PAGE ? calloc(1, bytes)
                                     : mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (space == MAP_FAILED) space = must_allocate(SIZE_MAX, 1);
+    if (!space || space == MAP_FAILED) {
+        heap_exhausted();
+        return;
+    }
     if (bytes >= HUGE_PAGE) madvise(space, bytes, MADV_HUGEPAGE);
     Shadow *shadow = &region->shadow;
     *shadow = shadow_lay_out(space, memory->address / WORD * WORD, words);
@@ -61,8 +66,8 @@ static void give_shadow(Region *region, bool may_poison) {
     uint32_t *contents = shadow->poisoned ? (uint32_t *)shadow->memory : NULL;
     for (size_t i = 0; contents && i < words; i++) contents[i] = POISON;
     if (memory->kind == DEVICE_MEMORY) return;
-    region->pages = must_allocate(memory->size / HOST_PAGE + 2, sizeof *region->pages);
-    LIST_INSERT_HEAD(&visible, region, visible_link);
+    region->pages = heap_allocate(page_count(region), sizeof *region->pages);
+    if (region->pages) LIST_INSERT_HEAD(&visible, region, visible_link);
 }
 
 static void take_shadow(Region *region) {
@@ -91,8 +96,9 @@ static void retire(Region *region) {
 }
 
 void region_add(const ToolMemory *memory, Site site, bool of_kernel) {
-    if (!memory->size) return;
-    Region *region = must_allocate(1, sizeof *region), *old;
+    if (!memory->size || checking_stopped) return;
+    Region *region = heap_allocate(1, sizeof *region), *old;
+    if (!region) return;
     *region = (Region){*memory, of_kernel, of_kernel ? 0 : next_tick(), NEVER, site};
     Tick oldest = oldest_command();
     pthread_mutex_lock(&lock);
@@ -101,9 +107,13 @@ void region_add(const ToolMemory *memory, Site site, bool of_kernel) {
     bool in_use = false;
     if (memory->origin == MEMORY_POOLED)
         LIST_FOREACH (old, &ending, link) in_use |= old->died > oldest && !compare(old, region);
-    if (!of_kernel) give_shadow(region, !in_use);
-    if (!tsearch(region, &tree, compare)) must_allocate(SIZE_MAX, 1);
-    LIST_INSERT_HEAD(&live, region, link);
+    if (tsearch(region, &tree, compare)) {
+        if (!of_kernel) give_shadow(region, !in_use);
+        LIST_INSERT_HEAD(&live, region, link);
+    } else {
+        heap_exhausted();
+        free(region);
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -151,6 +161,12 @@ void regions_collect(Tick oldest) {
     pthread_mutex_unlock(&lock);
 }
 
+void regions_retire_all(void) {
+    pthread_mutex_lock(&lock);
+    while (!LIST_EMPTY(&live)) retire(LIST_FIRST(&live));
+    pthread_mutex_unlock(&lock);
+}
+
 void regions_forget_accesses(void) {
     pthread_mutex_lock(&lock);
     Region *region;
@@ -158,8 +174,7 @@ void regions_forget_accesses(void) {
         Shadow *shadow = &region->shadow;
         if (shadow->writes)
             memset(shadow->writes, 0, (char *)shadow->write_sites - (char *)shadow->writes);
-        if (region->pages)
-            memset(region->pages, 0, (region->memory.size / HOST_PAGE + 2) * sizeof *region->pages);
+        if (region->pages) memset(region->pages, 0, page_count(region) * sizeof *region->pages);
         region->last_use = region->last_read = region->last_written = 0;
     }
     pthread_mutex_unlock(&lock);

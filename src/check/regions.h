@@ -4,6 +4,8 @@
 #include "device/tool.h"
 #include <sys/queue.h>
 
+enum { HUGE_PAGE = 2 << 20 };
+
 // The order in which the program issues commands, allocations and frees.
 typedef uint64_t Tick;
 
@@ -51,6 +53,7 @@ void region_add(const ToolMemory *memory, Site site, bool of_kernel);
 void region_free(uintptr_t address, Site site, bool of_kernel, bool leaked);
 // Frees what only commands older than `oldest` could use.
 void regions_collect(Tick oldest);
+void regions_retire_all(void);
 void regions_forget_accesses(void);
 void regions_report_leaks(void);
 // Visits each live region that the host can reach.

@@ -1,10 +1,9 @@
 // Sites outlive the modules that they come from, so their text is copied.
+#include "base/code_place.h"
 #include "base/map.h"
 #include "check/findings.h"
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,8 +22,7 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Arena arena;
 static Map texts, kernels, stacks;
-static Place *places;
-static size_t place_count;
+static ARRAY(Place) places;
 
 static const char *keep_text(const char *text) {
     char *kept = map_get(&texts, text, strlen(text));
@@ -36,54 +34,69 @@ static const char *keep_text(const char *text) {
 }
 
 static Site add_place(Place place) {
-    if (!place_count) LIST_PUSH(places, place_count, (Place){0});
-    LIST_PUSH(places, place_count, place);
-    return place_count - 1;
+    ARRAY_PUSH(&arena, places, place);
+    return places.count;
 }
 
 static Place place_of(Site site) {
     pthread_mutex_lock(&lock);
-    Place place = site && site < place_count ? places[site] : (Place){0};
+    Place place = site && site <= places.count ? places.items[site - 1] : (Place){0};
     pthread_mutex_unlock(&lock);
     return place;
 }
 
-Site sites_of_kernel(const JitKernel *kernel) {
+static Site keep_kernel(const void *what) {
+    const JitKernel *kernel = what;
     const CheckTable *table = kernel->probes;
     const char *text = (const char *)kernel->sites;
     const void *key = (void *)(table->digest | 1);
-    pthread_mutex_lock(&lock);
     Site first = (uintptr_t)map_get_address(&kernels, key);
-    if (!first) {
-        const char *name = keep_text(kernel->name);
-        _Atomic Site *sources = must_allocate(table->site_count, sizeof *sources);
-        first = add_place((Place){name, .source = sources});
-        for (unsigned i = 1; i < table->site_count; i++) {
-            AbiSiteRecord record = kernel->sites[table->sites[i].site];
-            add_place((Place){name, record.file ? keep_text(text + record.file) : NULL,
-                              record.opcode ? keep_text(text + record.opcode) : NULL, record.line,
-                              record.ptx_line, .source = sources + i,
-                              .writes = table->sites[i].opcode != ABI_LOAD});
-        }
-        map_put_address(&arena, &kernels, key, (void *)(uintptr_t)first);
+    if (first) return first;
+    const char *name = keep_text(kernel->name);
+    _Atomic Site *sources = ARENA_NEW_ARRAY(&arena, _Atomic Site, table->site_count);
+    first = add_place((Place){name, .source = sources});
+    for (unsigned i = 1; i < table->site_count; i++) {
+        AbiSiteRecord record = kernel->sites[table->sites[i].site];
+        add_place((Place){name, record.file ? keep_text(text + record.file) : NULL,
+                          record.opcode ? keep_text(text + record.opcode) : NULL, record.line,
+                          record.ptx_line, .source = sources + i,
+                          .writes = table->sites[i].opcode != ABI_LOAD});
     }
-    pthread_mutex_unlock(&lock);
+    map_put_address(&arena, &kernels, key, (void *)(uintptr_t)first);
     return first;
 }
 
-Site site_of_caller(void) {
-    void *frames[MAX_FRAMES];
-    unsigned count = backtrace(frames, MAX_FRAMES);
-    size_t bytes = count * sizeof *frames;
+static Site keep_stack(const void *what) {
+    Place place = *(const Place *)what;
+    size_t bytes = place.frame_count * sizeof *place.frames;
+    Site site = (uintptr_t)map_get(&stacks, (const char *)place.frames, bytes);
+    if (site) return site;
+    place.frames = memcpy(arena_alloc(&arena, bytes, 1), place.frames, bytes);
+    site = add_place(place);
+    map_put(&arena, &stacks, (const char *)place.frames, bytes, (void *)(uintptr_t)site);
+    return site;
+}
+
+static Site keep(Site (*keeper)(const void *), const void *what) {
+    jmp_buf exhausted;
+    volatile Site site = 0;
     pthread_mutex_lock(&lock);
-    Site site = (uintptr_t)map_get(&stacks, (char *)frames, bytes);
-    if (!site) {
-        void *kept = memcpy(arena_alloc(&arena, count, sizeof *frames), frames, bytes);
-        site = add_place((Place){.frames = kept, .frame_count = count});
-        map_put(&arena, &stacks, kept, bytes, (void *)(uintptr_t)site);
-    }
+    arena.on_exhaustion = &exhausted;
+    if (setjmp(exhausted))
+        heap_exhausted();
+    else if (!checking_stopped)
+        site = keeper(what);
+    arena.on_exhaustion = NULL;
     pthread_mutex_unlock(&lock);
     return site;
+}
+
+Site sites_of_kernel(const JitKernel *kernel) { return keep(keep_kernel, kernel); }
+
+Site site_of_caller(void) {
+    void *frames[MAX_FRAMES];
+    return keep(keep_stack,
+                &(Place){.frames = frames, .frame_count = backtrace(frames, MAX_FRAMES)});
 }
 
 _Atomic Site *site_sources(Site first) { return place_of(first).source; }
@@ -100,34 +113,14 @@ bool sites_share_line(Site a, Site b) {
     return one.file == other.file && one.line == other.line;
 }
 
-// The file that holds the code, unless it is one of Heddle's own.
-static const struct link_map *programs_object(const void *code) {
-    Dl_info own, info;
-    struct link_map *object;
-    if (!dladdr1(code, &info, (void **)&object, RTLD_DL_LINKMAP) || !dladdr(&lock, &own))
-        return NULL;
-    size_t folder = basename(own.dli_fname) - own.dli_fname;
-    return strncmp(object->l_name, own.dli_fname, folder) != 0 ? object : NULL;
-}
-
-// A call's result is in eax. Code that cares tests it or moves it straight away; a wrapper returns.
-bool site_reads_result(Site site) {
-#ifdef __x86_64__
+ResultUse site_result_use(Site site) {
     Place place = place_of(site);
     for (unsigned i = 0; i < place.frame_count; i++) {
-        const uint8_t *code = place.frames[i];
-        if (!programs_object(code)) continue;
-        code += (*code & 0xFA) == 0x40; // a prefix for the other operand's register
-        bool from_eax = !(code[1] & 0x38), on_eax = (code[1] & 0xC7) == 0xC0;
-        if (*code == 0x3D || (*code == 0x83 && on_eax) ||
-            ((*code == 0x85 || *code == 0x89 || *code == 0x39 || *code == 0x09) && from_eax))
-            return true;
-        if (*code != 0xC9 && *code != 0xC3) break; // leave, ret
+        if (code_place(place.frames[i]).is_ours) continue;
+        ResultUse use = result_use(place.frames[i]);
+        if (use != RESULT_RETURNED) return use;
     }
-#else
-    (void)site;
-#endif
-    return false;
+    return RESULT_UNKNOWN;
 }
 
 // JSON holds only UTF-8, and a path may be any bytes; each goes as the character of that number.
@@ -150,11 +143,11 @@ json_t *site_describe(Site site) {
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) *program = 0;
     json_t *frames = json_array();
     for (unsigned i = 0; i < place.frame_count; i++) {
-        const struct link_map *object = programs_object(place.frames[i]);
-        if (object)
-            json_array_append_new(
-                frames, json_pack("[oI]", path_text(*object->l_name ? object->l_name : program),
-                                  (json_int_t)((uintptr_t)place.frames[i] - object->l_addr - 1)));
+        CodePlace code = code_place(place.frames[i]);
+        if (code.module && !code.is_ours)
+            json_array_append_new(frames,
+                                  json_pack("[oI]", path_text(*code.module ? code.module : program),
+                                            (json_int_t)code.offset));
     }
     return json_pack("{so}", "frames", frames);
 }

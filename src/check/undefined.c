@@ -172,7 +172,7 @@ void undefined_local(const Access *access, uintptr_t origin, uint32_t (*taints)[
     size_t bytes = block->abi->local_bytes;
     if (!block->local_taints && site->tainted && tainted_lanes(access))
         block->local_taints =
-            must_allocate(block->grid->threads * bytes, sizeof *block->local_taints);
+            heap_allocate(block->grid->threads * bytes, sizeof *block->local_taints);
     if (!block->local_taints) return;
     unsigned size = site->bytes / site->elements;
     EACH_LANE (lane, access->lanes) {

@@ -1,15 +1,13 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "cli/check/report.h"
-#include "cli/files.h"
-#include <errno.h>
+#include "cli/output.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/personality.h>
-#include <unistd.h>
 
-enum { REPORT_VERSION = 1, EXIT_FOUND = 1, SIGNALLED = 128 };
+enum { REPORT_VERSION = 1 };
 
 typedef struct {
     const char *json, *sarif;
@@ -55,31 +53,12 @@ static Request read_options(Arena *arena, int argc, char **argv) {
     return request;
 }
 
-// Before the run, so that a long one is not wasted, and without emptying what is there.
-static void require_writable(const char *path, char **program) {
-    if (!path || !strcmp(path, "-")) return;
-    if (has_suffix(path, ".cu") || (*program && is_same_file(path, *program)))
-        command_misused(&check_command, "the report would overwrite %s; name a file for it first",
-                        path);
-    bool existed = !access(path, F_OK);
-    FILE *file = fopen(path, "ae");
-    if (!file) fail("cannot write %s: %s", path, strerror(errno));
-    fclose(file);
-    if (!existed) unlink(path);
-}
-
-static void write_report(const char *path, json_t *report) {
-    FILE *file = strcmp(path, "-") != 0 ? file_create(path) : stdout;
-    json_dumpf(report, file, JSON_INDENT(2));
-    fputc('\n', file);
-    if (file != stdout) file_finish(file, path);
-    json_decref(report);
-}
-
 static int check_main(Arena *arena, int argc, char **argv) {
     Request request = read_options(arena, argc, argv);
-    require_writable(request.json, argv + optind);
-    require_writable(request.sarif, argv + optind);
+    const char *program = argv[optind] ? launch_find(arena, argv[optind]) : NULL;
+    output_check(&check_command, request.json, program);
+    output_check(&check_command, request.sarif, program);
+    setenv("HEDDLE_DEVICE", "cpu", true);
     Launch launch = launch_prepare(arena, &check_command, argv + optind);
     setenv("HEDDLE_TOOL", tool_name(TOOL_CHECK), true);
     // A race is the likeliest cause of a changed result, whether or not it is to be reported.
@@ -90,44 +69,46 @@ static int check_main(Arena *arena, int argc, char **argv) {
         setenv("HEDDLE_SCHEDULE", "0", true);
         personality(ADDR_NO_RANDOMIZE); // results may hold pointers
     }
-    json_t *recorded = json_array(), *launches = json_array(), *findings = json_array();
-    int status = run_checked(arena, &launch, recorded, launches);
-    if (request.order) compare_orders(arena, &launch, launches, recorded);
+    CheckedRun run = run_checked(arena, &launch);
+    if (request.order) compare_orders(arena, &launch, &run);
 
-    json_t *resolved = findings_resolve(arena, recorded);
+    json_t *resolved = findings_resolve(arena, run.findings), *findings = json_array();
     size_t suppressed = 0;
-    EACH_ITEM(finding, resolved) {
+    EACH_ITEM (finding, resolved) {
         if (!(request.kinds >> kind_named(text_of(finding, "kind")) & 1)) continue;
         if (is_suppressed(arena, &request.suppressions, finding))
             suppressed++;
         else
             json_array_append(findings, finding);
     }
-    if (status > SIGNALLED && status < SIGNALLED + SIGRTMIN)
+    if (run.status > EXIT_SIGNALLED && run.status < EXIT_SIGNALLED + SIGRTMIN)
         log_message("the program did not finish (%s), so counts and leaks are missing",
-                    strsignal(status - SIGNALLED));
-    print_findings(stderr, findings, suppressed);
+                    strsignal(run.status - EXIT_SIGNALLED));
+    print_findings(stderr, findings, suppressed, run.is_complete);
     if (request.json)
-        write_report(request.json, json_pack("{si si sO}", "version", REPORT_VERSION, "exit_status",
-                                             status, "findings", findings));
-    if (request.sarif) write_report(request.sarif, sarif_report(arena, findings));
-    if (!status && json_array_size(findings)) status = EXIT_FOUND;
+        output_json(request.json,
+                    json_pack("{si si sb sO}", "version", REPORT_VERSION, "exit_status", run.status,
+                              "complete", run.is_complete, "findings", findings),
+                    JSON_INDENT(2));
+    if (request.sarif)
+        output_json(request.sarif, sarif_report(arena, findings, run.is_complete), JSON_INDENT(2));
+    bool is_clean = run.is_complete && !json_array_size(findings);
     json_decref(findings);
     json_decref(resolved);
-    json_decref(launches);
-    json_decref(recorded);
-    return status;
+    run_release(&run);
+    return run.status ?: !is_clean;
 }
 
 #define X(id, name, summary) "  " name ": " summary "\n"
+#define KIND_LINES KINDS(X)
 const Command check_command = {
     .name = "check",
     .arguments = "[OPTIONS] PROGRAM|FILE.cu [ARGUMENTS]",
     .summary = "find a program's memory errors, races and leaks",
     .help =
         "Runs a program with every access checked, and reports on standard error. The exit\n"
-        "status is the program's, or 1 if that is 0 and something was found. For source lines,\n"
-        "build with -g -lineinfo.\n\n"
+        "status is the program's, or 1 if that is 0 and something was found or checking had to\n"
+        "stop. For source lines, build with -g -lineinfo.\n\n"
         "Options:\n"
         "  --json FILE    also write the findings as JSON; - is standard output\n"
         "  --sarif FILE   also write them as SARIF, for a code host\n"
@@ -137,10 +118,9 @@ const Command check_command = {
         "  --equal-writes report racing writes even where they store the same value\n"
         "  --order        also run in other orders, and name the first kernel whose results change\n" LAUNCH_HELP
         "\n"
-        "Kinds:\n" KINDS(
-            X) "\n"
-               "Examples:\n"
-               "  heddle check reduce.cu\n"
-               "  heddle check --only shared-race,global-race --json report.json ./a.out\n",
+        "Kinds:\n" KIND_LINES "\n"
+        "Examples:\n"
+        "  heddle check reduce.cu\n"
+        "  heddle check --only shared-race,global-race --json report.json ./a.out\n",
     .main = check_main,
 };

@@ -17,9 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define DEFAULT_TOLERANCE 1e-5
-#define QUOTED(number) #number
-#define TEXT_OF(macro) QUOTED(macro)
+#define DEFAULT_TOLERANCE "1e-5"
 
 typedef struct {
     CompareSession *session;
@@ -53,7 +51,7 @@ static pid_t start_run(Arena *arena, const Runs *runs, const Launch *launch, Sid
     setenv(COMPARE_VARIABLE,
            arena_format(arena, "%d,%d", runs->session_file, dup(runs->sockets[side])), true);
     setenv("HEDDLE_DEVICE", side == SIDE_CARD ? "gpu" : "cpu", true);
-    launch_exec(&(Launch){launch->path, launch->argv, .silent = side == SIDE_CPU});
+    launch_exec(&(Launch){launch->path, launch->argv, side == SIDE_CPU ? SHOW_ERRORS : SHOW_ALL});
 }
 
 // Gives both runs all of standard input.
@@ -74,7 +72,7 @@ static int finish(pid_t child) {
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return launch_exit_status(status);
 }
 
 static void run_both(Arena *arena, Runs *runs, const Launch *launch, int statuses[2]) {
@@ -144,7 +142,7 @@ static int compare_main(Arena *arena, int argc, char **argv) {
     static const struct option options[] = {{"tolerance", required_argument, NULL, 't'},
                                             {"flags", required_argument, NULL, LAUNCH_OPTION_FLAGS},
                                             {0}};
-    double tolerance = DEFAULT_TOLERANCE;
+    double tolerance = read_tolerance(DEFAULT_TOLERANCE);
     for (int option; (option = command_option(&compare_command, argc, argv, options)) != -1;) {
         if (option == 't')
             tolerance = read_tolerance(optarg);
@@ -171,11 +169,11 @@ const Command compare_command = {
         "Runs a program on the first NVIDIA card and on the CPU, and compares their memory after\n"
         "each launch. The exit status is 0 if they agree, and 1 if they do not.\n\n"
         "Options:\n"
-        "  --tolerance T  the relative difference that floats may have (" TEXT_OF(
-            DEFAULT_TOLERANCE) "); 0 for none\n"
-                               "  --flags FLAGS  more flags for compiling FILE.cu, as `heddle cc` takes them\n\n"
-                               "Examples:\n"
-                               "  heddle compare ./a.out --size 1000\n"
-                               "  heddle compare --tolerance 0 reduce.cu\n",
+        "  --tolerance T  the relative difference that floats may have (" DEFAULT_TOLERANCE
+        "); 0 for none\n"
+        "  --flags FLAGS  more flags for compiling FILE.cu, as `heddle cc` takes them\n\n"
+        "Examples:\n"
+        "  heddle compare ./a.out --size 1000\n"
+        "  heddle compare --tolerance 0 reduce.cu\n",
     .main = compare_main,
 };

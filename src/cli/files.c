@@ -1,6 +1,7 @@
 #include "cli/files.h"
 
 #include "base/log.h"
+#include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
 #include <libgen.h>
@@ -10,6 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { LONGEST_STREAM = 64 << 20 };
 
 void fail(const char *format, ...) {
     char message[4096];
@@ -21,19 +24,35 @@ void fail(const char *format, ...) {
     exit(EXIT_FAILURE);
 }
 
+// A pipe has no size, so the buffer may have to grow.
 char *file_read(Arena *arena, const char *path, size_t *size) {
     FILE *file = fopen(path, "re");
     if (!file) return NULL;
     struct stat status;
-    char *text = NULL;
-    if (!fstat(fileno(file), &status)) {
-        text = arena_alloc(arena, status.st_size + 1, 1);
-        size_t length = fread(text, 1, status.st_size, file);
-        if (size) *size = length;
-        if (ferror(file)) text = NULL;
-    }
+    size_t length = 0, capacity = !fstat(fileno(file), &status) && S_ISREG(status.st_mode)
+                                      ? status.st_size + 1
+                                      : BUFSIZ;
+    char *text = arena_alloc(arena, capacity, 1);
+    while ((length += fread(text + length, 1, capacity - length, file)) == capacity &&
+           capacity <= LONGEST_STREAM)
+        text = arena_grow(arena, text, length, &capacity, 1);
+    int error = ferror(file) ? errno : length == capacity ? EFBIG : 0;
     fclose(file);
-    return text;
+    if (size) *size = length;
+    errno = error;
+    return error ? NULL : text;
+}
+
+const char *skip_byte_order_mark(const char *text) {
+    static const char MARK[] = "\xEF\xBB\xBF";
+    return has_prefix(text, MARK) ? text + strlen(MARK) : text;
+}
+
+const char *source_read(Arena *arena, const char *path) {
+    struct stat status;
+    const char *text =
+        !stat(path, &status) && S_ISREG(status.st_mode) ? file_read(arena, path, NULL) : NULL;
+    return text ? skip_byte_order_mark(text) : NULL;
 }
 
 FILE *file_create(const char *path) {
@@ -64,6 +83,18 @@ bool folder_create(Arena *arena, const char *path) {
     const char *parent = dirname(arena_format(arena, "%s", path));
     if (!strcmp(parent, path) || !folder_create(arena, parent)) return false;
     return !mkdir(path, 0777) || errno == EEXIST;
+}
+
+Words folder_list(Arena *arena, const char *folder, const char *suffix) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0) fail("cannot read %s: %s", folder, strerror(errno));
+    Words paths = {0};
+    for (int i = 0; i < count; free(entries[i++]))
+        if (*entries[i]->d_name != '.' && has_suffix(entries[i]->d_name, suffix))
+            ARRAY_PUSH(arena, paths, arena_format(arena, "%s/%s", folder, entries[i]->d_name));
+    free(entries);
+    return paths;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {

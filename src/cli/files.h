@@ -1,12 +1,15 @@
 // Whole files, folders and paths. A failure that is not reported by a result ends the process with
 // a message.
 #pragma once
-#include "base/arena.h"
+#include "cli/words.h"
 #include <stdbool.h>
 #include <stdio.h>
 
 // The contents, followed by a NUL; NULL and errno if it cannot be read. `size` may be NULL.
 char *file_read(Arena *arena, const char *path, size_t *size);
+const char *skip_byte_order_mark(const char *text);
+// A source file's text, to quote from. NULL unless it is a regular file that can be read.
+const char *source_read(Arena *arena, const char *path);
 FILE *file_create(const char *path);
 void file_finish(FILE *file, const char *path);
 void file_write(const char *path, const char *text);
@@ -14,6 +17,8 @@ void file_write(const char *path, const char *text);
 const char *temporary_folder(void);
 // With its parents. False and errno on failure.
 bool folder_create(Arena *arena, const char *path);
+// The paths of its files whose names have this ending, sorted.
+Words folder_list(Arena *arena, const char *folder, const char *suffix);
 // With all that is in it; links are not followed. False and errno if anything is left.
 bool folder_remove(const char *path);
 

@@ -116,7 +116,7 @@ static Launch find_or_build(Arena *arena, const Command *command, char **argv, b
         command_misused(
             command,
             "a card chooses its own order, so --schedule and --deterministic need --device cpu");
-    Launch launch = {.argv = argv};
+    Launch launch = {.argv = argv, .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     if (launch_is_source(*argv)) {
         launch.path = program_cache_build(arena, command, *argv, compiler_flags);
     } else {
@@ -142,8 +142,9 @@ Launch launch_prepare_direct(Arena *arena, const Command *command, char **argv) 
 }
 
 void launch_exec(const Launch *launch) {
-    int nowhere = launch->silent ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
+    int nowhere = launch->shows != SHOW_ALL ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
     if (nowhere >= 0) dup2(nowhere, STDOUT_FILENO);
+    if (nowhere >= 0 && launch->shows == SHOW_NOTHING) dup2(nowhere, STDERR_FILENO);
     execv(launch->path, launch->argv);
     const char *cure =
         errno == ENOEXEC  ? "It is not a program for this CPU, and has no #! line."
@@ -162,6 +163,7 @@ int launch_wait(const Launch *launch) {
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &watched, &before);
     fflush(NULL);
+    if (launch->input_start >= 0) lseek(STDIN_FILENO, launch->input_start, SEEK_SET);
     pid_t child = fork();
     if (child < 0) {
         log_message("cannot start %s: %s", *launch->argv, strerror(errno));
@@ -179,5 +181,10 @@ int launch_wait(const Launch *launch) {
         if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL) kill(child, number);
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return launch_exit_status(status);
+}
+
+int launch_exit_status(int wait_status) {
+    return WIFSIGNALED(wait_status) ? EXIT_SIGNALLED + WTERMSIG(wait_status)
+                                    : WEXITSTATUS(wait_status);
 }

@@ -2,11 +2,13 @@
 #pragma once
 #include "cli/command.h"
 #include <stdbool.h>
+#include <sys/types.h>
 
 typedef struct {
     const char *path; // of the executable
     char **argv;
-    bool silent; // its standard output is thrown away
+    enum { SHOW_ALL, SHOW_ERRORS, SHOW_NOTHING } shows; // of its output
+    off_t input_start;                                  // where standard input stood
 } Launch;
 
 // Options that all such commands take. Put LAUNCH_OPTIONS in the command's table and LAUNCH_HELP in
@@ -54,5 +56,10 @@ bool launch_is_source(const char *path);
 __attribute__((noreturn)) void launch_exec(const Launch *launch);
 
 // Runs the program as a child, passing signals on to it. Returns its exit status, or 128 and the
-// number of the signal that ended it. May be called again, with other settings.
+// number of the signal that ended it. May be called again, with other settings; input from a file
+// is then read again.
 int launch_wait(const Launch *launch);
+
+enum { EXIT_SIGNALLED = 128 };
+// As a shell gives it, from what waitpid gave.
+int launch_exit_status(int wait_status);

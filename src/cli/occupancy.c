@@ -1,8 +1,8 @@
 // `heddle occupancy`: how many blocks a card holds at once.
 #include "base/bits.h"
-#include "cli/command.h"
-#include "cli/files.h"
+#include "cli/output.h"
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,20 +100,23 @@ static void print_text(const Answer *a) {
         puts("\nNo block size gives a higher occupancy.");
 }
 
-static void write_json(const Answer *a, FILE *out) {
-    fprintf(out,
-            "{\"format\": 1, \"gpu\": \"%s\", \"multiprocessors\": %u, \"threads\": %u, "
-            "\"registers\": %u, \"shared_bytes\": %zu,\n \"blocks_per_sm\": %u, "
-            "\"warps_per_sm\": %u, \"threads_per_sm\": %u, \"occupancy_percent\": %.2f, "
-            "\"limited_by\": \"%s\",\n \"resident_blocks\": %lu, \"best_threads\": %u",
-            a->model->name, a->model->multiprocessors, a->block.threads, a->block.registers,
-            a->block.shared, a->occupancy.blocks, a->warps, a->occupancy.blocks * a->block.threads,
-            percent(a, a->block), a->limits, a->at_once,
-            a->better.threads || !a->at_once ? a->better.threads : a->block.threads);
+static json_t *hundredths(double value) { return json_real(round(100 * value) / 100); }
+
+static json_t *answer_json(const Answer *a) {
+    json_t *answer =
+        json_pack("{si ss si si si sI si si si so ss sI si}", "format", 1, "gpu", a->model->name,
+                  "multiprocessors", a->model->multiprocessors, "threads", a->block.threads,
+                  "registers", a->block.registers, "shared_bytes", (json_int_t)a->block.shared,
+                  "blocks_per_sm", a->occupancy.blocks, "warps_per_sm", a->warps, "threads_per_sm",
+                  a->occupancy.blocks * a->block.threads, "occupancy_percent",
+                  hundredths(percent(a, a->block)), "limited_by", a->limits, "resident_blocks",
+                  (json_int_t)a->at_once, "best_threads",
+                  a->better.threads || !a->at_once ? a->better.threads : a->block.threads);
     if (a->waves)
-        fprintf(out, ", \"waves\": %lu, \"last_wave_blocks\": %lu, \"idle_percent\": %.2f",
-                a->waves, a->last_wave, idle_percent(a));
-    fputs("}\n", out);
+        json_object_update_new(answer, json_pack("{sI sI so}", "waves", (json_int_t)a->waves,
+                                                 "last_wave_blocks", (json_int_t)a->last_wave,
+                                                 "idle_percent", hundredths(idle_percent(a))));
+    return answer;
 }
 
 static int occupancy_main(Arena *arena, int argc, char **argv) {
@@ -142,16 +145,9 @@ static int occupancy_main(Arena *arena, int argc, char **argv) {
     if (!a.model) command_misused(self, "name a card with --gpu");
     if (!a.block.threads) command_misused(self, "give the size of a block with --threads");
     work_out(&a);
-    if (json && !strcmp(json, "-")) {
-        write_json(&a, stdout);
-        return EXIT_SUCCESS;
-    }
-    if (json) {
-        FILE *file = file_create(json);
-        write_json(&a, file);
-        file_finish(file, json);
-    }
-    print_text(&a);
+    output_check(self, json, NULL);
+    if (json) output_json(json, answer_json(&a), JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+    if (!json || strcmp(json, "-") != 0) print_text(&a);
     return EXIT_SUCCESS;
 }
 

@@ -2,45 +2,24 @@
 #include "base/bits.h"
 #include "base/log.h"
 #include "cli/card.h"
-#include "cli/check/report.h"
-#include "cli/compile/tools.h"
 #include "cli/files.h"
+#include "cli/host_lines.h"
 #include "cli/installation.h"
 #include "cli/launch.h"
-#include "cli/profile_card.h"
-#include "cli/profile_registers.h"
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
+#include "cli/output.h"
+#include "cli/profile/card.h"
+#include "cli/profile/registers.h"
+#include "cli/tools.h"
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_GPU "H200"
 
 typedef enum { OUTPUT_JSON, OUTPUT_HTML, OUTPUT_TRACE, OUTPUT_COUNT } Output;
 
-static bool is_standard_output(const char *path) { return !strcmp(path, "-"); }
-
-// Before the run, which may be long. What the file holds stays until there is a report for it.
-static void check_output(const char *path, const char *program) {
-    if (is_standard_output(path)) return;
-    if (is_same_file(path, program) || has_suffix(path, ".cu"))
-        command_misused(&profile_command, "%s is a program; name another file for the report",
-                        path);
-    struct stat status;
-    bool existed = !lstat(path, &status);
-    if (existed && S_ISFIFO(status.st_mode)) return;
-    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0) fail("cannot write %s: %s", path, strerror(errno));
-    close(file);
-    if (!existed) unlink(path);
-}
-
 static const char *prepare_recording(Arena *arena) {
-    const char *folder = full_path(arena, scratch_path(arena, ".profile"));
-    if (mkdir(folder, 0700)) fail("cannot make %s: %s. Set TMPDIR.", folder, strerror(errno));
+    const char *folder = scratch_folder(arena);
     setenv(RECORD_FOLDER, folder, true);
     setenv("HEDDLE_TOOL", "profile", true);
     setenv("HEDDLE_GPU_ANY_CODE", "1", true);
@@ -54,33 +33,20 @@ static const char *prepare_recording(Arena *arena) {
 
 // Their names sort in the order that the processes started.
 static void read_records(Profile *profile, const char *folder) {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0) fail("cannot read the profile in %s: %s", folder, strerror(errno));
-    for (int i = 0; i < count; free(entries[i++])) {
-        if (!has_suffix(entries[i]->d_name, RECORD_SUFFIX)) continue;
-        const char *path = arena_format(profile->arena, "%s/%s", folder, entries[i]->d_name);
+    Words paths = folder_list(profile->arena, folder, RECORD_SUFFIX);
+    ARRAY_EACH (path, paths) {
         size_t size = 0;
-        const char *bytes = file_read(profile->arena, path, &size);
-        if (!bytes || !profile_add_record(profile, bytes, size)) fail("%s is damaged", path);
+        const char *bytes = file_read(profile->arena, *path, &size);
+        if (!bytes || !profile_add_record(profile, bytes, size)) fail("%s is damaged", *path);
     }
-    free(entries);
 }
 
 static Place find_place(Arena *arena, const CallSite *site) {
-    json_t *frames = json_array();
-    for (uint32_t i = 0; i < MIN(site->count, CALL_SITE_FRAMES); i++) {
-        // host_line takes each byte of a path as one character.
-        char spelled[2 * sizeof site->frames[i].module], *end = spelled;
-        for (const unsigned char *c = (const unsigned char *)site->frames[i].module; *c; c++) {
-            if (*c >= 0x80) *end++ = (char)(0xC0 | *c >> 6);
-            *end++ = (char)(*c >= 0x80 ? *c & 0xBF : *c);
-        }
-        json_array_append_new(frames, json_pack("[s% I]", spelled, (size_t)(end - spelled),
-                                                (json_int_t)site->frames[i].address));
-    }
-    HostLine found = host_line(arena, frames);
-    json_decref(frames);
+    CodePlace frames[CALL_SITE_FRAMES];
+    size_t count = MIN(site->count, CALL_SITE_FRAMES);
+    for (size_t i = 0; i < count; i++)
+        frames[i] = (CodePlace){site->frames[i].module, site->frames[i].address};
+    HostLine found = host_line(arena, frames, count);
     return (Place){found.file ? text_clean(arena, found.file, strlen(found.file)) : NULL,
                    found.line};
 }
@@ -94,23 +60,23 @@ static void find_host_lines(Profile *profile) {
 
 static void write_output(Profile *profile, const Measured *measured, Output output,
                          const char *path) {
-    FILE *file = is_standard_output(path) ? stdout : file_create(path);
     if (output == OUTPUT_JSON) {
         json_t *report =
             profile->gpu ? profile_json(profile) : json_pack("{si}", "format", FORMAT_VERSION);
         if (measured) json_object_set_new(report, "measured", measured_json(measured));
-        json_dumpf(report, file, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
-        json_decref(report);
-        fputc('\n', file);
-    } else if (output == OUTPUT_HTML) {
+        output_json(path, report, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+        return;
+    }
+    FILE *file = output_open(path);
+    if (output == OUTPUT_HTML) {
         ARRAY_EACH (source, profile->sources)
-            (*source)->text = file_read(profile->arena, (*source)->path, NULL);
+            (*source)->text = source_read(profile->arena, (*source)->path);
         profile_write_html(profile, file);
     } else {
         if (measured) measured_give_spans(measured, profile);
         profile_write_trace(profile, file);
     }
-    if (file != stdout) file_finish(file, path);
+    output_close(file, path);
 }
 
 static int count_on_cpu(Profile *profile, const Launch *launch) {
@@ -119,7 +85,7 @@ static int count_on_cpu(Profile *profile, const Launch *launch) {
     const char *folder = prepare_recording(profile->arena);
     int status = launch_wait(launch);
     unsetenv("LD_AUDIT"); // ptxas is not the user's program
-    profile->totals.finished = status <= 128;
+    profile->totals.finished = status <= EXIT_SIGNALLED;
     read_records(profile, folder);
     profile_ask_ptxas(profile);
     find_host_lines(profile);
@@ -129,13 +95,11 @@ static int count_on_cpu(Profile *profile, const Launch *launch) {
     return status;
 }
 
-// The program's output has been shown once already. Input from a file is read again.
+// The program's output has been shown once already.
 static int measure_and_count(Profile *profile, Measured *measured, const Launch *launch) {
-    off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
     int status = profile_on_card(measured, launch);
-    lseek(STDIN_FILENO, input_start, SEEK_SET);
     Launch again = *launch;
-    again.silent = true;
+    again.shows = SHOW_ERRORS;
     profile->gpu = card_nearest_model();
     int second = count_on_cpu(profile, &again);
     if (second != status)
@@ -174,7 +138,7 @@ static int profile_main(Arena *arena, int argc, char **argv) {
         card_require();
     Launch launch = launch_prepare(arena, &profile_command, argv + optind);
     for (Output output = 0; output < OUTPUT_COUNT; output++)
-        if (outputs[output]) check_output(outputs[output], launch.path);
+        output_check(&profile_command, outputs[output], launch.path);
 
     Measured *measured = profile.gpu ? NULL : &(Measured){arena};
     int status = !measured                        ? count_on_cpu(&profile, &launch)

@@ -47,6 +47,9 @@ void driver_leave(const CUresult *entered);
 __attribute__((format(printf, 2, 3))) CUresult driver_explain(CUresult result, const char *format,
                                                               ...);
 
+// Every result passes through this on its way out of the library. Returns it.
+CUresult driver_returns(CUresult result, const void *caller);
+
 // ---- Handles. One is never an address, so a stale or made-up one is recognised.
 
 typedef enum {

@@ -29,13 +29,19 @@
 
 typedef CUresult EntryPoint(void);
 
-#define CALL(name, suffix, since) EntryPoint entry_##name##suffix __asm__(#name #suffix);
+#ifdef __x86_64__
+#define STUB "stub_" // see results.c
+#else
+#define STUB
+#endif
+
+#define CALL(name, suffix, since) EntryPoint entry_##name##suffix __asm__(STUB #name #suffix);
 #define ALIAS(name, suffix, since, target) EntryPoint entry_##name##suffix __asm__(#name #suffix);
 #define UNSUPPORTED(name, suffix, since, need)                                                     \
     EntryPoint entry_##name##suffix __asm__(#name #suffix);                                        \
     CUresult entry_##name##suffix(void) {                                                          \
-        return driver_explain(CUDA_ERROR_NOT_SUPPORTED, "%s is not supported: it needs %s", #name, \
-                              need);                                                               \
+        driver_explain(CUDA_ERROR_NOT_SUPPORTED, "%s is not supported: it needs %s", #name, need); \
+        return driver_returns(CUDA_ERROR_NOT_SUPPORTED, __builtin_return_address(0));              \
     }
 #define PER_THREAD(name, suffix, since, ending, ...)                                               \
     CUresult per_thread_##name##suffix(NAMED(__VA_ARGS__)) __asm__(#name #suffix #ending);         \
@@ -44,7 +50,7 @@ typedef CUresult EntryPoint(void);
         stream_default_is_per_thread = true;                                                       \
         CUresult result = ((CUresult(*)(__VA_ARGS__))call)(NAMES(__VA_ARGS__));                    \
         stream_default_is_per_thread = false;                                                      \
-        return result;                                                                             \
+        return driver_returns(result, __builtin_return_address(0));                                \
     }
 #include "driver/entry_points.def"
 

@@ -1,16 +1,15 @@
 heddle_layer(profile heddle_gpus m)
+target_include_directories(heddle_profile PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
 # What `heddle profile` loads into a program.
 file(GLOB sources CONFIGURE_DEPENDS tool/*.c)
 add_library(heddle-profile MODULE ${sources})
-target_include_directories(heddle-profile PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(heddle-profile PRIVATE heddle_profile Threads::Threads)
 set_source_files_properties(tool/access.c PROPERTIES COMPILE_OPTIONS -O3)
 
 # What it loads instead for a real card.
 add_library(heddle-timer MODULE timer/timer.c)
-target_include_directories(heddle-timer PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(heddle-timer PRIVATE heddle_base)
+target_link_libraries(heddle-timer PRIVATE heddle_profile)
 
 # What the command makes of the records.
 file(GLOB sources CONFIGURE_DEPENDS report/*.c)

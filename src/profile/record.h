@@ -5,6 +5,7 @@
 // its LineRecords, each with its file's name; then the Spans; then the ranges' names.
 #pragma once
 #include "profile/estimate.h"
+#include <math.h>
 
 #define RECORD_FOLDER "HEDDLE_PROFILE_FOLDER"
 #define RECORD_PROGRESS "HEDDLE_PROFILE_PROGRESS" // set if the terminal is to show progress
@@ -43,6 +44,10 @@ typedef struct {
     WarpSample global, shared;
 } LineRecord;
 
+static inline uint64_t volume(const uint32_t size[3]) {
+    return (uint64_t)size[0] * size[1] * size[2];
+}
+
 // One kernel at one block size.
 typedef struct {
     uint32_t block[3], grid[3]; // the largest grid
@@ -65,6 +70,19 @@ typedef enum {
     SPAN_WAIT,
     SPAN_RANGE,
 } SpanKind;
+
+static inline const char *span_kind_name(SpanKind kind) {
+    static const char *const NAMES[] = {
+        "kernel", "copy to device", "copy to host", "copy on device", "fill", "wait", "range"};
+    return NAMES[kind < SPAN_RANGE ? kind : SPAN_RANGE];
+}
+
+// How much of this interval is past `until`, which moves to its end.
+static inline double cover(double *until, double start, double end) {
+    double added = fmax(0, end - fmax(start, *until));
+    *until = fmax(*until, end);
+    return added;
+}
 
 // Times are on the card's estimated timeline, in seconds.
 typedef struct {

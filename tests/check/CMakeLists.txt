@@ -13,3 +13,9 @@ check_test(corpus slow slow_corpus.py)
 add_test(NAME check.shuffled_corpus COMMAND ${PROJECT_SOURCE_DIR}/tests/programs/run --only "^(core|simt)-"
                                             -- $<TARGET_FILE:heddle> run --schedule 7)
 heddle_test_properties(check.shuffled_corpus slow)
+
+# Each allocation fails in turn, the library's own among them. With an audit library, the loader itself
+# would exit.
+add_test(NAME check.failures COMMAND heddle check env -u LD_AUDIT $<TARGET_FILE:runtime_test_failures>)
+heddle_test_properties(check.failures slow)
+set_tests_properties(check.failures PROPERTIES PASS_REGULAR_EXPRESSION "PASSED  . 1 test|SKIPPED")

@@ -14,6 +14,7 @@ from shutil import which
 
 HERE = Path(__file__).resolve().parent
 HEDDLE = os.environ.get("HEDDLE", HERE.parents[1] / "build/bin/heddle")
+MORE_FLAGS = {"driver": ["-O2", "-lcuda"]}
 
 
 def cases(source):
@@ -53,7 +54,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for source in sorted(HERE.glob("*.cu")):
             program = Path(scratch, source.stem)
-            flags = ["-g", "-lineinfo", "-arch=sm_90", "-std=c++17"]
+            flags = ["-g", "-lineinfo", "-arch=sm_90", "-std=c++17", *MORE_FLAGS.get(source.stem, [])]
             subprocess.run([*compiler, *flags, source, "-o", program], check=True)
             for name, marks in cases(source):
                 total += 1

@@ -74,6 +74,17 @@ class Check(Case):
     def test_findings_survive_a_crash(self):
         self.assertEqual(self.kinds("crash", status=128 + 6), ["global-race"])
 
+    def test_without_memory_it_stops_checking_and_the_program_goes_on(self):
+        done = self.heddle("check", "--json", "out.json", self.program, "large", status=1)
+        report = json.loads((self.folder / "out.json").read_text())
+        self.assertEqual((done.stdout, report["exit_status"], report["complete"]), ("1\n", 0, False))
+        self.assertIn("not enough memory", done.stderr)
+        self.assertIn("nothing found before checking stopped", done.stderr)
+
+    def test_suppressions_can_come_from_a_pipe(self):
+        script = 'echo "* *" | "$0" check --suppress /dev/stdin "$1" race'
+        self.assertIn("(2 suppressed)", self.call("sh", "-c", script, HEDDLE, self.program).stderr)
+
     def test_each_process_is_checked(self):
         script = '"$0" race; "$0" overrun'
         report = self.heddle("check", "sh", "-c", script, self.program, status=1).stderr

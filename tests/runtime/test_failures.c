@@ -56,8 +56,10 @@ void *mmap(void *at, size_t size, int access, int flags, int file, off_t offset)
     return refuse(MAPPING) ? MAP_FAILED
                            : (void *)syscall(SYS_mmap, at, size, access, flags, file, offset);
 }
+// `heddle check` lifts its guards by joining mappings again, which a system does not refuse.
 int mprotect(void *at, size_t size, int access) {
-    return refuse(MAPPING) ? -1 : (int)syscall(SYS_mprotect, at, size, access);
+    bool joins = getenv("HEDDLE_TOOL") && access & PROT_WRITE;
+    return !joins && refuse(MAPPING) ? -1 : (int)syscall(SYS_mprotect, at, size, access);
 }
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
                    void *argument) {

@@ -2,33 +2,26 @@
 #include "base/log.h"
 #include "cli/check/report.h"
 #include "cli/files.h"
-#include <errno.h>
-#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { SEEDS = 4 };
 
-// The program's output has been seen once already. Input from a file is given again.
-static json_t *run_quietly(Arena *arena, const Launch *launch, unsigned seed, json_t *findings) {
+static bool is_whole(const CheckedRun *run) {
+    return run->is_complete && run->status != EXIT_SIGNALLED + SIGINT &&
+           run->status != EXIT_SIGNALLED + SIGTERM;
+}
+
+// The program's output has been seen once already. Adds the run's findings to `findings`, and
+// returns its launches; NULL if it was cut short.
+static json_t *run_again(Arena *arena, Launch launch, unsigned seed, json_t *findings) {
     setenv("HEDDLE_SCHEDULE", arena_format(arena, "%u", seed), true);
-    lseek(STDIN_FILENO, 0, SEEK_SET);
-    fflush(NULL);
-    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC),
-        output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0),
-        errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (nowhere < 0 || output < 0 || errors < 0)
-        fail("cannot run the program again: %s", strerror(errno));
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
-    json_t *launches = json_array();
-    run_checked(arena, launch, findings, launches);
-    dup2(output, STDOUT_FILENO);
-    dup2(errors, STDERR_FILENO);
-    close(nowhere);
-    close(output);
-    close(errors);
+    launch.shows = SHOW_NOTHING;
+    CheckedRun run = run_checked(arena, &launch);
+    json_array_extend(findings, run.findings);
+    json_t *launches = is_whole(&run) ? json_incref(run.launches) : NULL;
+    run_release(&run);
     return launches;
 }
 
@@ -42,7 +35,7 @@ static size_t agreeing(const json_t *a, const json_t *b) {
 }
 
 static const json_t *race_in(const char *kernel, const json_t *findings) {
-    EACH_ITEM(finding, findings) {
+    EACH_ITEM (finding, findings) {
         const json_t *place = json_array_get(json_object_get(finding, "locations"), 0);
         if (has_suffix(text_of(finding, "kind"), "-race") &&
             !strcmp(text_of(place, "kernel"), kernel))
@@ -73,16 +66,20 @@ static json_t *describe(const json_t *launch, size_t number, unsigned seed,
         json_deep_copy(json_object_get(race ? race : launch, "locations")));
 }
 
-void compare_orders(Arena *arena, const Launch *launch, const json_t *launches, json_t *findings) {
-    json_t *later = json_array();
+void compare_orders(Arena *arena, const Launch *launch, CheckedRun *fixed) {
+    json_t *later = json_array(), *launches = fixed->launches, *findings = fixed->findings;
     size_t first = json_array_size(launches);
     unsigned culprit = 0;
-    for (unsigned seed = 1; seed <= SEEDS && first; seed++) {
-        json_t *other = run_quietly(arena, launch, seed, later);
-        if (agreeing(launches, other) < first) first = agreeing(launches, other), culprit = seed;
+    fixed->is_complete = is_whole(fixed);
+    for (unsigned seed = 1; seed <= SEEDS && first && fixed->is_complete; seed++) {
+        json_t *other = run_again(arena, *launch, seed, later);
+        fixed->is_complete = other;
+        if (other && agreeing(launches, other) < first)
+            first = agreeing(launches, other), culprit = seed;
         json_decref(other);
     }
-    json_t *again = culprit ? run_quietly(arena, launch, 0, later) : NULL;
+    json_t *again = culprit && fixed->is_complete ? run_again(arena, *launch, 0, later) : NULL;
+    if (culprit && !again) fixed->is_complete = false;
     json_array_extend(later, findings);
     if (again && agreeing(launches, again) <= first)
         log_message(

@@ -20,24 +20,22 @@ static inline long number_of(const json_t *object, const char *key) {
 
 // ---- records.c
 
-// Runs the program, and appends its findings and its launches. Returns its exit status.
-int run_checked(Arena *arena, const Launch *launch, json_t *findings, json_t *launches);
+// What one run of the program leaves.
+typedef struct {
+    int status;
+    bool is_complete; // no process's checking stopped early
+    json_t *findings, *launches;
+} CheckedRun;
+
+CheckedRun run_checked(Arena *arena, const Launch *launch);
+void run_release(CheckedRun *run);
+
+// ---- findings.c
+
 // KIND_COUNT if there is none of this name.
 Kind kind_named(const char *name);
 // With source lines for their places, repeats folded, and the gravest first.
 json_t *findings_resolve(Arena *arena, json_t *findings);
-
-// ---- host_lines.c
-
-// The innermost frame of the program's own code. `file` is NULL without line information.
-typedef struct {
-    const char *file, *function;
-    int line;
-} HostLine;
-// `frames` holds a module's path and an address in it, for each call.
-HostLine host_line(Arena *arena, const json_t *frames);
-// Undoes the library's spelling of a path's bytes.
-char *path_bytes(Arena *arena, const json_t *text);
 
 // ---- suppressions.c
 
@@ -55,10 +53,10 @@ bool is_suppressed(Arena *arena, const Suppressions *suppressions, const json_t 
 
 // ---- orders.c
 
-// Runs the program again in other orders. `launches` are from the fixed order.
-void compare_orders(Arena *arena, const Launch *launch, const json_t *launches, json_t *findings);
+// Runs the program again in other orders. Adds any finding to the run in the fixed order.
+void compare_orders(Arena *arena, const Launch *launch, CheckedRun *fixed);
 
 // ---- text.c and sarif.c
 
-void print_findings(FILE *out, const json_t *findings, size_t suppressed);
-json_t *sarif_report(Arena *arena, const json_t *findings);
+void print_findings(FILE *out, const json_t *findings, size_t suppressed, bool is_complete);
+json_t *sarif_report(Arena *arena, const json_t *findings, bool is_complete);

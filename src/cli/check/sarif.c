@@ -17,7 +17,7 @@ static json_t *file_uri(Arena *arena, const char *path) {
 
 static json_t *result_of(Arena *arena, const json_t *finding) {
     json_t *first = json_array(), *related = json_array();
-    EACH_ITEM(place, json_object_get(finding, "locations")) {
+    EACH_ITEM (place, json_object_get(finding, "locations")) {
         if (!number_of(place, "line")) continue;
         json_t *location = json_pack(
             "{si s{s{so} s{si}} s{ss}}", "id", (int)place_index, "physicalLocation",
@@ -34,16 +34,16 @@ static json_t *result_of(Arena *arena, const json_t *finding) {
         "relatedLocations", related);
 }
 
-json_t *sarif_report(Arena *arena, const json_t *findings) {
+json_t *sarif_report(Arena *arena, const json_t *findings, bool is_complete) {
     json_t *rules = json_array(), *results = json_array();
 #define X(id, name, summary)                                                                       \
     json_array_append_new(                                                                         \
         rules, json_pack("{ss s{ss}}", "id", name, "shortDescription", "text", summary));
     KINDS(X)
 #undef X
-    EACH_ITEM(finding, findings) json_array_append_new(results, result_of(arena, finding));
-    return json_pack("{ss ss s[{s{s{ss ss so}} so}]}", "$schema",
+    EACH_ITEM (finding, findings) json_array_append_new(results, result_of(arena, finding));
+    return json_pack("{ss ss s[{s{s{ss ss so}} s[{sb}] so}]}", "$schema",
                      "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
                      "tool", "driver", "name", "heddle check", "version", HEDDLE_VERSION, "rules",
-                     rules, "results", results);
+                     rules, "invocations", "executionSuccessful", is_complete, "results", results);
 }

@@ -22,10 +22,8 @@ static bool names_a_kind(const char *pattern) {
 
 const char *suppressions_parse(Arena *arena, const char *text, size_t size,
                                Suppressions *suppressions) {
-    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
     if (memchr(text, 0, size)) return "1: this is not plain text. Save it as UTF-8.";
-    char *rest = arena_strndup(arena, text, size);
-    if (has_prefix(rest, BYTE_ORDER_MARK)) rest += strlen(BYTE_ORDER_MARK);
+    char *rest = (char *)skip_byte_order_mark(arena_strndup(arena, text, size));
     const char *ends = strchr(rest, '\n') ? "\n" : "\r";
     for (unsigned number = 1; rest; number++) {
         char *line = trimmed(strsep(&rest, ends));
@@ -78,8 +76,8 @@ bool is_suppressed(Arena *arena, const Suppressions *suppressions, const json_t 
     ARRAY_EACH (rule, *suppressions) {
         if (fnmatch(rule->kind, text_of(finding, "kind"), 0) != 0) continue;
         if (!strcmp(rule->pattern, "*")) return true;
-        EACH_ITEM(place, json_object_get(finding, "locations"))
-        if (matches_place(arena, rule->pattern, place)) return true;
+        EACH_ITEM (place, json_object_get(finding, "locations"))
+            if (matches_place(arena, rule->pattern, place)) return true;
     }
     return false;
 }

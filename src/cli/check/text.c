@@ -31,7 +31,7 @@ static void print_place(FILE *out, const json_t *place) {
     if (*text_of(place, "text")) fprintf(out, "      %s\n", text_of(place, "text"));
 }
 
-void print_findings(FILE *out, const json_t *findings, size_t suppressed) {
+void print_findings(FILE *out, const json_t *findings, size_t suppressed, bool is_complete) {
     bool lacks_kernel_lines = false, lacks_host_lines = false;
     size_t count = json_array_size(findings);
     for (size_t i = 0; i < count && i < MOST_PRINTED; i++) {
@@ -43,7 +43,7 @@ void print_findings(FILE *out, const json_t *findings, size_t suppressed) {
         else if (number_of(finding, "count") > 1)
             fprintf(out, " (%ld times)", number_of(finding, "count"));
         fputc('\n', out);
-        EACH_ITEM(place, json_object_get(finding, "locations")) {
+        EACH_ITEM (place, json_object_get(finding, "locations")) {
             print_place(out, place);
             if (!*text_of(place, "file"))
                 *(json_object_get(place, "kernel") ? &lacks_kernel_lines : &lacks_host_lines) =
@@ -59,6 +59,7 @@ void print_findings(FILE *out, const json_t *findings, size_t suppressed) {
         fprintf(out, "heddle: %zu finding%s", count, count > 1 ? "s" : "");
     else
         fputs("heddle: nothing found", out);
+    if (!is_complete) fputs(" before checking stopped", out);
     if (count > MOST_PRINTED)
         fprintf(out, ", of which %d are shown; --json has them all", MOST_PRINTED);
     if (suppressed) fprintf(out, " (%zu suppressed)", suppressed);

@@ -195,8 +195,7 @@ static void options_file(Parser *parser, const Flag *flag, const char *value) {
     const char *text = file_read(parser->arena, value, NULL);
     if (!text) fail("cannot read the options in %s: %s", value, strerror(errno));
     if (++parser->option_files > MAX_OPTION_FILES) fail("%s includes itself", value);
-    if (has_prefix(text, "\xef\xbb\xbf")) text += 3;
-    parse_words(parser, words_split(parser->arena, text, " \t\r\n"));
+    parse_words(parser, words_split(parser->arena, skip_byte_order_mark(text), " \t\r\n"));
 }
 
 #define SETTER(name, field, expression)                                                            \

@@ -1,7 +1,7 @@
 // nvcc's flags, sorted by the step that needs them.
 #pragma once
 #include "cli/command.h"
-#include "cli/compile/tools.h"
+#include "cli/tools.h"
 
 enum { DEVICE_ARCHITECTURE = 90 }; // what the CPU device presents, and the newest that clang knows
 

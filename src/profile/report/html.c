@@ -20,9 +20,8 @@ static const Lines *lines_of(Arena *arena, Map *split, const Source *source) {
     Lines *lines = map_get_address(split, source);
     if (lines) return lines;
     map_put_address(arena, split, source, lines = ARENA_NEW(arena, Lines));
-    const char *at = source->text;
-    if (at && !strncmp(at, "\xEF\xBB\xBF", 3)) at += 3;
-    for (; at && *at; at += strcspn(at, "\n"), at += *at != 0) ARRAY_PUSH(arena, *lines, at);
+    for (const char *at = source->text; at && *at; at += strcspn(at, "\n"), at += *at != 0)
+        ARRAY_PUSH(arena, *lines, at);
     return lines;
 }
 

@@ -37,8 +37,6 @@ static Source *source_at(Profile *profile, const char *path, const char *name) {
     return source;
 }
 
-static uint64_t volume(const uint32_t size[3]) { return (uint64_t)size[0] * size[1] * size[2]; }
-
 static void add_launches(KernelRecord *total, const KernelRecord *more) {
     work_add(&total->work, &more->work);
     total->own_launches += more->own_launches;
@@ -115,14 +113,12 @@ static void add_totals(ProcessRecord *total, const ProcessRecord *more) {
 
 static void read_spans(Profile *profile, Reader *reader, const ProcessRecord *process,
                        Kernel *const *kernels) {
-    static const char *const KIND_NAMES[] = {
-        "kernel", "copy to device", "copy to host", "copy on device", "fill", "wait", "range"};
     Span *spans = ARENA_NEW_ARRAY(profile->arena, Span, process->span_count);
     const char **names = ARENA_NEW_ARRAY(profile->arena, const char *, process->name_count);
     if (!take(reader, spans, process->span_count * sizeof *spans)) return;
     for (uint32_t i = 0; i < process->name_count; i++) names[i] = take_text(reader);
     for (const Span *span = spans; span < spans + process->span_count; span++) {
-        NamedSpan named = {*span, profile->processes, KIND_NAMES[MIN(span->kind, SPAN_RANGE)]};
+        NamedSpan named = {*span, profile->processes, span_kind_name(span->kind)};
         named.span.start += profile->totals.seconds;
         named.span.end += profile->totals.seconds;
         if (span->kind == SPAN_KERNEL && span->subject < process->kernel_count)

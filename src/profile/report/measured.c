@@ -7,9 +7,6 @@
 
 enum { ROWS = 12, NAME_WIDTH = 22 };
 
-static const char *const KIND_NAMES[] = {"kernel", "copy to device", "copy to host",
-                                         "copy on device", "fill"};
-
 // ---- Reading.
 
 static Activity *find_activity(const Measured *measured, const char *symbol,
@@ -22,7 +19,7 @@ static Activity *find_activity(const Measured *measured, const char *symbol,
 
 static Activity *activity_of(Measured *measured, const Timing *timing, const char *symbol) {
     Arena *arena = measured->arena;
-    if (timing->kind != SPAN_KERNEL) symbol = KIND_NAMES[timing->kind];
+    if (timing->kind != SPAN_KERNEL) symbol = span_kind_name(timing->kind);
     Activity *activity = find_activity(measured, symbol, timing->block);
     if (activity) return activity;
     const char *signature = demangle(arena, symbol);
@@ -68,13 +65,6 @@ static int longer_first(const void *first, const void *second) {
     return (longer > 0) - (longer < 0);
 }
 
-// How much of the command is past `until`, which moves to its end.
-static double cover(double *until, const Timing *timing) {
-    double added = fmax(0, timing->end - fmax(timing->start, *until));
-    *until = fmax(*until, timing->end);
-    return added;
-}
-
 void measured_finish(Measured *measured) {
     if (!measured->commands.count) return;
     qsort(measured->commands.items, measured->commands.count, sizeof(TimedCommand), earlier_first);
@@ -88,9 +78,9 @@ void measured_finish(Measured *measured) {
         command->activity->gap_seconds += gap;
         measured->gaps += gap > 0;
         measured->longest_gap = fmax(measured->longest_gap, gap);
-        measured->busy_seconds += cover(&measured->seconds, timing);
+        measured->busy_seconds += cover(&measured->seconds, timing->start, timing->end);
         if (timing->kind == SPAN_KERNEL)
-            measured->kernel_busy_seconds += cover(&kernels_until, timing);
+            measured->kernel_busy_seconds += cover(&kernels_until, timing->start, timing->end);
     }
 }
 

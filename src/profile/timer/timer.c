@@ -2,7 +2,7 @@
 // events are read later, in batches, so that the program keeps its pace.
 #include "base/clock.h"
 #include "base/log.h"
-#include "device/tool.h"
+#include "profile/allocations.h"
 #include "profile/timing.h"
 #include <errno.h>
 #include <limits.h>
@@ -43,7 +43,7 @@ typedef struct {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static const DeviceInterface *device;
 static LIST_HEAD(, Context) contexts;
-static void *queues, *allocations;
+static void *queues;
 static FILE *record;
 static pid_t owner;
 static uint64_t last_reading;
@@ -173,29 +173,9 @@ static void queue_destroyed(DeviceQueue *native) {
     free(queue);
 }
 
-// Ranges that overlap are equal.
-static int compare_memory(const void *first, const void *second) {
-    const ToolMemory *a = first, *b = second;
-    return (a->address >= b->address + b->size) - (b->address >= a->address + a->size);
-}
-
-static ToolMemory *memory_at(uint64_t address) {
-    ToolMemory **found = tfind(&(ToolMemory){address, 1}, &allocations, compare_memory);
-    return found ? *found : NULL;
-}
-
+// Pinned memory counts as the host's.
 static void allocated(const ToolMemory *memory) {
-    ToolMemory *copy = memory->kind == DEVICE_PINNED_MEMORY ? NULL : malloc(sizeof *copy);
-    if (!copy) return;
-    *copy = *memory;
-    ToolMemory **kept = tsearch(copy, &allocations, compare_memory);
-    if (!kept || *kept != copy) free(copy);
-}
-
-static void freed(const ToolMemory *memory) {
-    ToolMemory *kept = memory_at(memory->address);
-    if (kept) tdelete(kept, &allocations, compare_memory);
-    free(kept);
+    if (memory->kind != DEVICE_PINNED_MEMORY && !allocations_add(memory)) lose();
 }
 
 // ---- Commands.
@@ -208,7 +188,7 @@ static uint64_t bytes_named(const DeviceCommand *command) {
          count < MOST && at + sizeof address <= command->launch.parameter_bytes;
          at += sizeof address) {
         memcpy(&address, (const char *)command->launch.parameters + at, sizeof address);
-        const ToolMemory *memory = memory_at(address);
+        const ToolMemory *memory = allocation_at(address);
         for (size_t i = 0; i < count; i++)
             if (seen[i] == memory) memory = NULL;
         if (memory) bytes += (seen[count++] = memory)->size;
@@ -229,8 +209,8 @@ static Timing describe(const DeviceCommand *command) {
                         .registers = command->launch.attributes[CU_FUNC_ATTRIBUTE_NUM_REGS]};
     }
     const DeviceCopy *copy = &command->copy;
-    bool to = copy->to.array || memory_at(copy->to.address);
-    bool from = copy->from.array || memory_at(copy->from.address);
+    bool to = copy->to.array || allocation_at(copy->to.address);
+    bool from = copy->from.array || allocation_at(copy->from.address);
     return (Timing){.kind = !to    ? SPAN_TO_HOST
                             : from ? SPAN_ON_DEVICE
                                    : SPAN_TO_DEVICE,
@@ -282,7 +262,7 @@ static CUresult submit(const DeviceInterface *plain, DeviceQueue *native,
 __attribute__((visibility("default"))) const Tool heddle_tool = {
     .start = start,
     .allocated = allocated,
-    .freed = freed,
+    .freed = allocations_remove,
     .queue_created = queue_created,
     .queue_destroyed = queue_destroyed,
     .submit = submit,

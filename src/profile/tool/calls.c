@@ -222,13 +222,13 @@ static void waited(void *token, bool over) {
 
 static void allocated(const ToolMemory *memory) {
     HOLD_SESSION();
-    memory_allocated(memory);
+    session.lost_data |= !allocations_add(memory);
 }
 
 static void freed(const ToolMemory *memory) {
     HOLD_SESSION();
     call.does_more = true;
-    memory_freed(memory);
+    allocations_remove(memory);
 }
 
 static void start(const Device *devices, unsigned count) {

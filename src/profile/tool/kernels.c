@@ -119,8 +119,6 @@ static Kernel *find_kernel(const ToolGrid *grid) {
 
 // ---- Grids and blocks.
 
-static uint64_t volume(const uint32_t size[3]) { return (uint64_t)size[0] * size[1] * size[2]; }
-
 void kernels_grid_started(const ToolGrid *grid) {
     HOLD_SESSION();
     Kernel *kernel = find_kernel(grid);

@@ -1,6 +1,6 @@
 // The state of the profiler inside one process, and the parts that keep it.
 #pragma once
-#include "device/tool.h"
+#include "profile/allocations.h"
 #include "profile/record.h"
 #include <pthread.h>
 #include <stdio.h>
@@ -29,13 +29,6 @@ void call_site_take(CallSite *site);
 // Walking the stack is slow, so this gives NULL for most of the calls that it counts. Free the
 // rest.
 CallSite *call_site_sample(uint64_t *calls);
-
-// ---- memory.c
-
-void memory_allocated(const ToolMemory *memory);
-void memory_freed(const ToolMemory *memory);
-typedef enum { PLACE_PAGEABLE, PLACE_PINNED, PLACE_MANAGED, PLACE_DEVICE } MemoryPlace;
-MemoryPlace memory_place(uint64_t address);
 
 // ---- kernels.c
 

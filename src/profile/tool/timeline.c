@@ -51,13 +51,6 @@ static void occupy_stream(Clock *stream, double until) {
     if (stream->kind == QUEUE_BLOCKING) context->blocking = fmax(context->blocking, until);
 }
 
-// How much of this interval is past `until`, which moves to its end.
-static double cover(double *until, double start, double end) {
-    double added = fmax(0, end - fmax(start, *until));
-    *until = fmax(*until, end);
-    return added;
-}
-
 // The stream would have kept the order by itself, and the card would not have stood idle.
 static void judge_last_wait(const Step *step, double start) {
     bool is_kernel = step->span.kind == SPAN_KERNEL;

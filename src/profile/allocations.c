@@ -1,5 +1,5 @@
-// Which kind of memory each address is.
-#include "profile/tool/session.h"
+#include "profile/allocations.h"
+
 #include <search.h>
 #include <stdlib.h>
 
@@ -11,27 +11,28 @@ static int compare(const void *first, const void *second) {
     return (a->address >= b->address + b->size) - (b->address >= a->address + a->size);
 }
 
-static ToolMemory *find(uint64_t address) {
+const ToolMemory *allocation_at(uint64_t address) {
     ToolMemory **found = tfind(&(ToolMemory){address, 1}, &allocations, compare);
     return found ? *found : NULL;
 }
 
-void memory_allocated(const ToolMemory *memory) {
-    ToolMemory *copy = memory->size ? session_allocate(sizeof *copy) : NULL;
-    if (!copy) return;
+bool allocations_add(const ToolMemory *memory) {
+    ToolMemory *copy = memory->size ? malloc(sizeof *copy) : NULL;
+    if (!copy) return !memory->size;
     *copy = *memory;
     ToolMemory **kept = tsearch(copy, &allocations, compare);
     if (!kept || *kept != copy) free(copy);
+    return kept;
 }
 
-void memory_freed(const ToolMemory *memory) {
-    ToolMemory *kept = find(memory->address);
+void allocations_remove(const ToolMemory *memory) {
+    ToolMemory *kept = (ToolMemory *)allocation_at(memory->address);
     if (kept) tdelete(kept, &allocations, compare);
     free(kept);
 }
 
 MemoryPlace memory_place(uint64_t address) {
-    const ToolMemory *memory = find(address);
+    const ToolMemory *memory = allocation_at(address);
     if (!memory) return PLACE_PAGEABLE;
     if (memory->kind == DEVICE_MANAGED_MEMORY) return PLACE_MANAGED;
     return memory->kind == DEVICE_MEMORY ? PLACE_DEVICE : PLACE_PINNED;

@@ -1,4 +1,4 @@
-#include "cli/compile/tools.h"
+#include "cli/tools.h"
 
 #include "cli/files.h"
 #include <errno.h>
@@ -7,34 +7,9 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-void words_add(Arena *arena, Words *words, const char *const *items, size_t count) {
-    for (size_t i = 0; i < count; i++) ARRAY_PUSH(arena, *words, items[i]);
-}
-
-void words_extend(Arena *arena, Words *words, Words more) {
-    words_add(arena, words, more.items, more.count);
-}
-
-Words words_split(Arena *arena, const char *text, const char *separators) {
-    Words words = {0};
-    char *next = arena_alloc(arena, strlen(text) + 1, 1);
-    while (*(text += strspn(text, separators))) {
-        ARRAY_PUSH(arena, words, next);
-        for (char quote = 0; *text && (quote || !strchr(separators, *text)); text++) {
-            if (*text == '\\' && text[1] && quote != '\'')
-                *next++ = *++text;
-            else if (quote ? *text == quote : *text == '"' || *text == '\'')
-                quote ^= *text;
-            else
-                *next++ = *text;
-        }
-        next++;
-    }
-    return words;
-}
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGTERM};
 static char *scratch;
@@ -71,6 +46,12 @@ const char *scratch_path(Arena *arena, const char *suffix) {
         signal(SIGCHLD, SIG_DFL);
     }
     return arena_format(arena, "%s/%u%s", scratch, count++, suffix);
+}
+
+const char *scratch_folder(Arena *arena) {
+    const char *folder = full_path(arena, scratch_path(arena, ""));
+    if (mkdir(folder, 0700)) fail("cannot make %s: %s. Set TMPDIR.", folder, strerror(errno));
+    return folder;
 }
 
 static void show_command(Words command) {

@@ -1,21 +1,12 @@
-// From a call stack to the line that the program's author wrote.
+#include "cli/host_lines.h"
+
 #include "base/demangle.h"
 #include "base/map.h"
-#include "cli/check/report.h"
 #include "cli/files.h"
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
 #include <string.h>
-
-char *path_bytes(Arena *arena, const json_t *text) {
-    char *path = arena_format(arena, "%s", json_is_string(text) ? json_string_value(text) : ""),
-         *end = path;
-    for (const unsigned char *c = (unsigned char *)path; *c; c += *c < 0x80 ? 1 : 2)
-        *end++ = (char)(*c < 0x80 ? *c : *c << 6 | (c[1] & 0x3F));
-    *end = 0;
-    return path;
-}
 
 // Debugging information comes only from the file itself, never from a server.
 static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -34,7 +25,7 @@ static Dwfl_Module *module_at(Arena *arena, const char *path) {
     module = dwfl_report_elf(session, path, path, -1, 0, true);
     dwfl_report_end(session, NULL, NULL);
     if (module)
-        map_put(arena, &modules, path, strlen(path), module);
+        map_put(arena, &modules, arena_format(arena, "%s", path), strlen(path), module);
     else
         dwfl_end(session);
     return module;
@@ -101,12 +92,12 @@ static bool find_in_unit(Arena *arena, Dwarf_Die *unit, Dwarf_Addr address, Host
     return found || is_authors(at->file, at->function, skipped);
 }
 
-HostLine host_line(Arena *arena, const json_t *frames) {
+HostLine host_line(Arena *arena, const CodePlace *frames, size_t count) {
     HostLine best = {0};
     unsigned skipped = 0;
-    EACH_ITEM(frame, frames) {
-        Dwfl_Module *module = module_at(arena, path_bytes(arena, json_array_get(frame, 0)));
-        Dwarf_Addr address = json_integer_value(json_array_get(frame, 1)), bias;
+    for (const CodePlace *frame = frames; frame < frames + count; frame++) {
+        Dwfl_Module *module = module_at(arena, frame->module);
+        Dwarf_Addr address = frame->offset, bias;
         if (!module) continue;
         const char *symbol = dwfl_module_addrname(module, address);
         HostLine at = {.function = symbol ? demangle(arena, symbol) : NULL};

@@ -1,8 +1,8 @@
-#include "cli/profile_registers.h"
+#include "cli/profile/registers.h"
 
 #include "base/bits.h"
-#include "cli/compile/tools.h"
 #include "cli/files.h"
+#include "cli/tools.h"
 #include <stdlib.h>
 #include <string.h>
 
