@@ -46,8 +46,8 @@ typedef uint64_t AbiLanes[ABI_WARP];
     X(device_attribute, "__cudaCDP2DeviceGetAttribute", 3)                                         \
     X(device_limit, "__cudaCDP2DeviceGetLimit", 2)
 
-// Every service but `sample`, which gives four channels and serves all its lanes at once. Each has
-// at least one result. Those of textures and surfaces take the operands of AbiTextureOperand.
+// The services that take one lane at a time. Each has at least one result. Those of textures and
+// surfaces take the operands of AbiTextureOperand.
 #define ABI_SERVICES(X)                                                                            \
     X(print)                                                                                       \
     X(assert_failed)                                                                               \
@@ -73,11 +73,12 @@ typedef uint64_t AbiLanes[ABI_WARP];
     X(device_ordinal)                                                                              \
     X(device_attribute)                                                                            \
     X(device_limit)                                                                                \
-    X(nanoseconds)                                                                                 \
-    X(cycles)                                                                                      \
     X(texture_query)   /* (object, AbiTextureQuery, level) -> the answer */                        \
     X(surface_address) /* -> the address of the bytes, or 0 to skip the access */                  \
     X(surface_write)   /* converts the four channels that follow */
+
+// Those that take all their lanes at once. `sample` gives four channels.
+#define ABI_WARP_SERVICES(X) X(nanoseconds) X(cycles) X(sample)
 
 typedef enum {
     ABI_TEXTURE_OBJECT,

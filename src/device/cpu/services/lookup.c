@@ -18,16 +18,19 @@ static void serve(LaneService *service, const AbiBlock *block, uint32_t first_th
 ABI_SERVICES(X)
 #undef X
 
-static void gang_sample(const AbiBlock *block, uint32_t first_thread, uint32_t lanes,
-                        const void *in, void *out) {
-    serve_sample(&(ServiceCall){block, block->launch.host, first_thread, lanes, in, out});
-}
+#define X(name)                                                                                    \
+    static void gang_##name(const AbiBlock *block, uint32_t first_thread, uint32_t lanes,          \
+                            const void *in, void *out) {                                           \
+        serve_##name(&(ServiceCall){block, block->launch.host, first_thread, lanes, in, out});     \
+    }
+ABI_WARP_SERVICES(X)
+#undef X
 
 void *cpu_service_address(const char *name) {
 #define X(service)                                                                                 \
     if (!strcmp(name, ABI_SERVICE_PREFIX #service)) return (void *)gang_##service;
     ABI_SERVICES(X)
-    X(sample)
+    ABI_WARP_SERVICES(X)
 #undef X
     return NULL;
 }

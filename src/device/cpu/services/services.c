@@ -24,18 +24,16 @@ void cpu_services_destroy(CpuServices *services) {
 }
 
 // The lanes of one call read the clock together, as those of a warp do.
-static bool is_first(const ServiceCall *call, unsigned lane) {
-    return lane == (unsigned)__builtin_ctz(call->lanes);
+static void give_all(const ServiceCall *call, uint64_t time) {
+    for (unsigned lane = 0; lane < ABI_WARP; lane++) call->out[0][lane] = time;
 }
 
-uint64_t serve_nanoseconds(const ServiceCall *call, unsigned lane) {
-    return is_first(call, lane) ? clock_nanoseconds() : call->out[0][__builtin_ctz(call->lanes)];
-}
+void serve_nanoseconds(const ServiceCall *call) { give_all(call, clock_nanoseconds()); }
 
-uint64_t serve_cycles(const ServiceCall *call, unsigned lane) {
-    uint64_t time = serve_nanoseconds(call, lane);
-    return is_first(call, lane) ? (unsigned __int128)time * gpu_default_model()->clock_khz / 1000000
-                                : time;
+void serve_cycles(const ServiceCall *call) {
+    const uint64_t millisecond = 1000000, khz = gpu_default_model()->clock_khz,
+                   now = clock_nanoseconds();
+    give_all(call, now / millisecond * khz + now % millisecond * khz / millisecond);
 }
 
 // A conditional node's handle is the address of its value.

@@ -42,7 +42,10 @@ typedef struct {
 #define X(name) uint64_t serve_##name(const ServiceCall *call, unsigned lane);
 ABI_SERVICES(X)
 #undef X
-void serve_sample(const ServiceCall *call);
+
+#define X(name) void serve_##name(const ServiceCall *call);
+ABI_WARP_SERVICES(X)
+#undef X
 
 // The runtime's errors that a kernel can get.
 typedef enum {
