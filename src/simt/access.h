@@ -43,6 +43,10 @@ LLVMValueRef lane_pointer(Widener *w, const LaneLoop *loop, const LaneAddresses 
 // Whether other workers may race with it, so that each lane's part must stay whole and in order.
 bool access_is_ordered(const Access *access);
 
+// ---- widen_memory.c: chooses among the ways below.
+
+void access_carry_out(Widener *w, Access *access);
+
 // ---- access_varying.c: any address.
 
 // One lane's elements, to or from `values`.

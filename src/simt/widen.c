@@ -125,6 +125,7 @@ static void run_region_in_lockstep(Widener *w, const Region *region) {
     variable_store(w, w->counted, variable_load(w, w->count));
     variable_clear(w, w->count);
     variable_clear(w, w->next_wait);
+    make_early_loads(w, region);
     LaneLoop loop = count_loop_begin(w, w->simt->gangs);
     w->gang = LLVMBuildTrunc(w->b, loop.lane, w->i32, "");
     run_gang_in_lockstep(w, region);
@@ -161,6 +162,7 @@ static void schedule_on_demand(Widener *w, Regions regions, LLVMBasicBlockRef en
         ARRAY_EACH (start, region->starts)
             LLVMAddCase(dispatch, int32(w, *start ? (*start)->index : 0), entrance);
         LLVMPositionBuilderAtEnd(w->b, entrance);
+        make_early_loads(w, region);
         LaneLoop loop = lane_loop_begin(w, gangs);
         w->gang = LLVMBuildTrunc(w->b, loop.lane, w->i32, "");
         w->resumed = load_from(

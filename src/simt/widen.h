@@ -54,6 +54,12 @@ typedef struct {
     LLVMValueRef masks[2], origins[2][MAX_PIECES];
 } Runs;
 
+// A load that was made before the loop over the gangs.
+typedef struct {
+    const Value *load;
+    LLVMValueRef *results;
+} EarlyLoad;
+
 // Memory of two kinds never overlaps. Generic addresses lead to shared or global memory.
 typedef enum {
     MEMORY_GENERIC,
@@ -86,6 +92,8 @@ typedef struct {
     Variable **results;
     Variable *next_wait, *count, *counted; // for lockstep barriers
     bool tracks_masks;                     // lockstep gangs keep their masks in the frame
+
+    ARRAY(EarlyLoad) early_loads;
 
     // The gang.
     const Region *region;
@@ -235,6 +243,9 @@ LLVMValueRef neutral_value(AbiAtomic operation, LLVMTypeRef type);
 
 // access_address.c: adds the block's `misalignments` to the function's.
 void note_misalignments(Widener *w);
+
+// early_loads.c: call it before each region's loop over the gangs.
+void make_early_loads(Widener *w, const Region *region);
 
 // widen_call.c
 LLVMValueRef gang_function(Widener *w, LLVMValueRef thread_function);

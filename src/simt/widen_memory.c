@@ -24,9 +24,26 @@ void prefetch_walk(Widener *w, const Value *phi, LLVMValueRef start) {
     }
 }
 
+void access_carry_out(Widener *w, Access *access) {
+    if (shape_is_uniform(&access->shape))
+        access_one_lane(w, access, access_pointer(w, access, wide_of(w, access->address).part[0]),
+                        access->values);
+    else if (!access_is_ordered(access) && !shape_varies(&access->shape))
+        access_shaped(w, access);
+    else if (!access_is_ordered(access) && access_has_runs(w, access))
+        access_runs(w, access);
+    else
+        access_varying(w, access);
+}
+
 void widen_load_or_store(Widener *w, const Value *value) {
     if (is_fixed_parameter(value)) {
         define(w, value, load_fixed_parameter(w, value));
+        return;
+    }
+    ARRAY_EACH (early, w->early_loads) {
+        if (early->load != value) continue;
+        define_members(w, value, early->results);
         return;
     }
     Access access = access_begin(w, value);
@@ -37,15 +54,7 @@ void widen_load_or_store(Widener *w, const Value *value) {
             (uniform ? in_first_active_lane : vector_of)(w, value_operand(value, i + 1));
 
     if (fenced && stores) fence(w, access.op, LLVMAtomicOrderingRelease);
-    if (uniform)
-        access_one_lane(w, &access, access_pointer(w, &access, wide_of(w, access.address).part[0]),
-                        access.values);
-    else if (!access_is_ordered(&access) && !shape_varies(&access.shape))
-        access_shaped(w, &access);
-    else if (!access_is_ordered(&access) && access_has_runs(w, &access))
-        access_runs(w, &access);
-    else
-        access_varying(w, &access);
+    access_carry_out(w, &access);
     if (fenced && !stores) fence(w, access.op, LLVMAtomicOrderingAcquire);
     define_members(w, value, access.values);
 }

@@ -85,6 +85,16 @@ static void sweep_block_sizes(int *wrong) {
             know_own_shape<<<2, shape>>>(shape, wrong);
 }
 
+// No barrier parts each round's reading of the sums from the next round's writing.
+__global__ void reuse_after_reading(int *wrong) {
+    __shared__ int sums[32], total;
+    for (int round = 1; round < 4 + *wrong; round++) {
+        if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = total = round;
+        __syncthreads();
+        if (sums[threadIdx.x % 32 / 4] != round || total != round) *wrong = -1;
+    }
+}
+
 #define TRY(kernel, blocks) if (!strcmp(argv[1], #kernel)) kernel<<<blocks, 64>>>(out)
 
 int main(int, char **argv) {
@@ -99,6 +109,7 @@ int main(int, char **argv) {
     TRY(poll_between_barriers, 20);
     TRY(divide, 1);
     TRY(softened_root, 1);
+    if (!strcmp(argv[1], "reuse_after_reading")) reuse_after_reading<<<1, 256>>>(out);
     if (!strcmp(argv[1], "sweep_block_sizes")) sweep_block_sizes(out);
     cudaError_t launch = cudaGetLastError(), status = launch ? launch : cudaDeviceSynchronize();
     printf("%s %d\n", cudaGetErrorName(status), status ? 0 : *out);

@@ -34,6 +34,9 @@ class Engine(Case):
         for kernel in ("wait_for_later_block", "poll_between_barriers"):
             self.assertEqual(self.run_kernel(kernel, HEDDLE_THREADS=1), ("cudaSuccess 7", ""))
 
+    def test_warps_read_a_result_after_a_barrier_before_any_overwrites_it(self):
+        self.assertEqual(self.run_kernel("reuse_after_reading")[0], "cudaSuccess 0")
+
     def test_division_by_one_number_is_exact_beside_its_multiples(self):
         self.assertEqual(self.run_kernel("divide")[0], "cudaSuccess 0")
 
