@@ -67,9 +67,14 @@ typedef struct {
     uint32_t start, bytes;
 } CheckRange;
 
-// AbiBlock.tool starts with an array of them. A base's low half, times the factor, has its place in
-// that array in the top bits.
+// A base's low half, times the factor, has its place among a block's ranges in the top bits.
 enum { CHECK_RANGE_BITS = 5, CHECK_RANGE_FACTOR = 0x61C88647 };
+
+// The start of what AbiBlock.tool points at: the part that a kernel's own code reads.
+typedef struct {
+    CheckRange ranges[1 << CHECK_RANGE_BITS];
+    uint32_t probes_constants; // even where they are in bounds
+} CheckBlockHead;
 
 // JitKernel.probes.
 typedef struct {

@@ -226,7 +226,7 @@ static bool check_global(Access *access, Extent extent, void *taints) {
         if (is_single(access)) report_global(access, extent, region);
         return is_single(access);
     }
-    if (access->site->space == ABI_CONSTANT) return true;
+    if (access->site->space == ABI_CONSTANT && !block->head.probes_constants) return true;
     access->region = region;
     if (access->site->opcode == ABI_LOAD && only_reads(block->grid, region) &&
         (region->is_filled || !region->shadow.states ||

@@ -8,8 +8,8 @@ enum { CACHE_LINE = 64 };
 
 static _Thread_local Block *spare_blocks;
 static atomic_bool failed;
-// What a block has in place of a Block once checking has stopped. Its own code reads these.
-static CheckRange unchecked[1 << CHECK_RANGE_BITS];
+// What a block has in place of a Block once checking has stopped.
+static CheckBlockHead unchecked;
 
 bool any_grid_failed(void) { return failed; }
 
@@ -106,11 +106,13 @@ void block_started(AbiBlock *abi, const AbiBlock *leader) {
     const uint32_t *at = abi->block_index, *size = abi->launch.grid_size;
     uint64_t index = at[0] + size[0] * (at[1] + (uint64_t)size[1] * at[2]);
     Block *block = checking_stopped ? NULL : take_block(grid);
-    abi->tool = block ? block->ranges : unchecked;
+    abi->tool = block ? &block->head : &unchecked;
     if (!block) return;
     block->grid = grid;
     block->abi = abi;
     block->serial = index < grid->span.count ? grid->span.first + index : 0;
+    // Only another stream can race with a read of a constant, and blocks mostly read the same ones.
+    block->head.probes_constants = !index && !grid->command->solitary;
     block->leader = block_of(leader);
     clear_shared_shadow(block);
     unsigned window = leader == abi ? 0 : abi->cluster_rank;
@@ -120,7 +122,7 @@ void block_started(AbiBlock *abi, const AbiBlock *leader) {
 
 void block_finished(AbiBlock *abi, bool completed) {
     (void)completed;
-    if (abi->tool == unchecked) return;
+    if (abi->tool == &unchecked) return;
     Block *block = block_of(abi);
     for (unsigned i = 0; block->threads_used && i < block->grid->threads; i++) {
         knowledge_clear(&block->threads[i].knowledge);
@@ -151,16 +153,16 @@ void block_explain(json_t *finding, const Block *block, Site site, unsigned thre
 
 void block_grow_range(Block *block, uint64_t base) {
     CheckRange *range =
-        &block->ranges[(uint32_t)base * CHECK_RANGE_FACTOR >> (32 - CHECK_RANGE_BITS)];
+        &block->head.ranges[(uint32_t)base * CHECK_RANGE_FACTOR >> (32 - CHECK_RANGE_BITS)];
     if (range->bytes && range->base != base) return;
     uint32_t start = is_variable(base) ? (uint32_t)base : 0, end = block->grid->shared_bytes;
     if (variable_bytes(base)) end = MIN(end, start + variable_bytes(base));
     uint32_t word = (start + range->bytes) / WORD;
     while (word < end / WORD && (block->shared.states[word] & ALL_BYTES) == ALL_BYTES) word++;
-    block->ranges_in_use |= 1u << (range - block->ranges);
+    block->ranges_in_use |= 1u << (range - block->head.ranges);
     *range = (CheckRange){base, start, MAX(word * WORD, start) - start};
 }
 
 void block_forget_ranges(Block *block) {
-    EACH_LANE (i, block->ranges_in_use) block->ranges[i].bytes = 0;
+    EACH_LANE (i, block->ranges_in_use) block->head.ranges[i].bytes = 0;
 }

@@ -64,7 +64,7 @@ typedef struct {
 } Origin;
 
 typedef struct Block {
-    CheckRange ranges[1 << CHECK_RANGE_BITS];
+    CheckBlockHead head;
     uint32_t ranges_in_use;
     const Grid *grid;
     const AbiBlock *abi;

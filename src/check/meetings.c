@@ -234,7 +234,7 @@ static void complete_barrier(Block *block) {
     for (unsigned i = 0; i * ABI_WARP < block->grid->threads; i++)
         block->warps[i].waiting[block->phase % 2] = 0;
     if (block->threads_used) pool_block(block);
-    EACH_LANE (i, block->ranges_in_use) block_grow_range(block, block->ranges[i].base);
+    EACH_LANE (i, block->ranges_in_use) block_grow_range(block, block->head.ranges[i].base);
 }
 
 // The first lanes to leave a barrier show that it is complete.

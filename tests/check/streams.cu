@@ -176,3 +176,23 @@ CASE(host_refills_a_buffer_that_is_being_uploaded) {
     host[3] = 1; // BUG: stream-race
     cudaFreeHost(host);
 }
+
+__constant__ int factors[2];
+__global__ void scale(int *x, int slot) { x[threadIdx.x] *= factors[slot] + factors[0]; }
+static void replace_factor(int slot, cudaStream_t stream) {
+    static const int three = 3;
+    cudaMemcpyToSymbolAsync(factors, &three, sizeof three, slot * sizeof three, cudaMemcpyDefault, stream);
+}
+CASE(streams_use_their_own_constants) {
+    Buffer<> x(32);
+    Stream a, b;
+    scale<<<1, 32, 0, a>>>(x, 0);
+    replace_factor(1, b);
+}
+
+CASE(constant_is_replaced_under_a_kernel) {
+    Buffer<> x(32);
+    Stream a, b;
+    scale<<<1, 32, 0, a>>>(x, 1); // BUG: stream-race
+    replace_factor(0, b);
+}

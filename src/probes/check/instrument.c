@@ -130,9 +130,8 @@ static void probe_access(Instrument *in, const Value *access, Waits past) {
     LLVMValueRef address = value_operand(access, 0);
     LLVMValueRef guard = site.quiet ? quiet_load_is_suspect(in, address, base, site.bytes)
                          : op.space == ABI_CONSTANT
-                             ? constant_load_is_suspect(in, address, base, site.bytes)
+                             ? constant_load_is_suspect(in, access->ir, base, site.bytes)
                              : NULL;
-    if (guard && LLVMIsNull(guard)) return;
     LLVMValueRef operands[MAX_PROBE_OPERANDS] = {
         add_site(in, op, site), guard ? ir_int(in->i32, 0) : taint_take_used(in),
         LLVMBuildZExtOrBitCast(in->b, address, in->i64, ""), base};
@@ -278,6 +277,7 @@ static void probe_function(Instrument *in, LLVMValueRef function) {
     bool *barriers = ARENA_NEW_ARRAY(in->arena, bool, in->flow->blocks.count);
     ARRAY_EACH (block, in->flow->blocks) barriers[(*block)->index] = has_barrier(*block);
     in->quiet = find_quiet_loads(in);
+    in->probes_constants = NULL;
     base_begin(in);
     taint_begin(in);
     ARRAY_EACH (item, in->flow->blocks) {

@@ -25,9 +25,10 @@ typedef struct {
     const Flow *flow;
     bool *may_be_tainted, *may_have_base, *written_through, *quiet;
     LLVMValueRef *taints, *bases;
-    Map smeared;               // the taints that already say "computed, in every byte"
-    LLVMValueRef pending;      // a variable: the taint of what has been used since the last probe
-    ARRAY(LoadedRange) ranges; // since the start of the basic block, or a barrier in it
+    Map smeared;          // the taints that already say "computed, in every byte"
+    LLVMValueRef pending; // a variable: the taint of what has been used since the last probe
+    LLVMValueRef probes_constants; // an i1, once the function has loaded it
+    ARRAY(LoadedRange) ranges;     // since the start of the basic block, or a barrier in it
 } Instrument;
 
 // Marks each value for which `holds` is true, given the marks so far, until nothing changes.
@@ -68,6 +69,7 @@ bool *find_quiet_loads(const Instrument *in);
 // An i1 that is false only where the load is in bounds, aligned, and of bytes that hold values.
 LLVMValueRef quiet_load_is_suspect(Instrument *in, LLVMValueRef address, LLVMValueRef base,
                                    unsigned bytes);
-// The same for a load of constant memory; NULL unless its variable is known.
-LLVMValueRef constant_load_is_suspect(const Instrument *in, LLVMValueRef address, LLVMValueRef base,
+// The same for a load of constant memory, in a block that need not remember it; NULL unless its
+// variable is known.
+LLVMValueRef constant_load_is_suspect(Instrument *in, LLVMValueRef load, LLVMValueRef base,
                                       unsigned bytes);

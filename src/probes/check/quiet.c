@@ -65,6 +65,10 @@ static LLVMValueRef load_field(const Instrument *in, LLVMValueRef range, size_t 
     return abi_build(in->b, (AbiOp){ABI_LOAD, .space = ABI_GLOBAL}, type, &address, 1);
 }
 
+static LLVMValueRef block_head(const Instrument *in) {
+    return abi_build(in->b, (AbiOp){ABI_BLOCK_FIELD, offsetof(AbiBlock, tool)}, in->i64, NULL, 0);
+}
+
 // A range only grows until shared memory is next written, so neighbouring loads share one reading.
 static LoadedRange load_range(Instrument *in, LLVMValueRef base) {
     ARRAY_EACH (known, in->ranges)
@@ -74,9 +78,8 @@ static LoadedRange load_range(Instrument *in, LLVMValueRef base) {
         ir_with_constant(b, LLVMMul, LLVMBuildTrunc(b, base, in->i32, ""), CHECK_RANGE_FACTOR);
     place =
         LLVMBuildZExt(b, ir_with_constant(b, LLVMLShr, place, 32 - CHECK_RANGE_BITS), in->i64, "");
-    LLVMValueRef range = LLVMBuildAdd(
-        b, abi_build(b, (AbiOp){ABI_BLOCK_FIELD, offsetof(AbiBlock, tool)}, in->i64, NULL, 0),
-        ir_with_constant(b, LLVMMul, place, sizeof(CheckRange)), "");
+    LLVMValueRef range = LLVMBuildAdd(b, block_head(in),
+                                      ir_with_constant(b, LLVMMul, place, sizeof(CheckRange)), "");
     LLVMValueRef is_own = LLVMBuildICmp(
         b, LLVMIntEQ, load_field(in, range, offsetof(CheckRange, base), in->i64), base, "");
     LoadedRange loaded = {
@@ -99,9 +102,19 @@ LLVMValueRef quiet_load_is_suspect(Instrument *in, LLVMValueRef address, LLVMVal
         ir_nonzero(b, ir_with_constant(b, LLVMAnd, address, bytes - 1)), "");
 }
 
-LLVMValueRef constant_load_is_suspect(const Instrument *in, LLVMValueRef address, LLVMValueRef base,
+static LLVMValueRef probes_constants(Instrument *in, LLVMValueRef load) {
+    if (in->probes_constants) return in->probes_constants;
+    LLVMPositionBuilderBefore(in->b, in->pending);
+    in->probes_constants = ir_nonzero(
+        in->b, load_field(in, block_head(in), offsetof(CheckBlockHead, probes_constants), in->i32));
+    LLVMPositionBuilderBefore(in->b, load);
+    return in->probes_constants;
+}
+
+LLVMValueRef constant_load_is_suspect(Instrument *in, LLVMValueRef load, LLVMValueRef base,
                                       unsigned bytes) {
     if (!LLVMIsAConstantExpr(base)) return NULL;
+    LLVMValueRef address = abi_operand(load, 0);
     ARRAY_EACH (item, in->program->variables) {
         const PtxVariable *variable = *item;
         if (variable->size < bytes ||
@@ -110,10 +123,11 @@ LLVMValueRef constant_load_is_suspect(const Instrument *in, LLVMValueRef address
         LLVMValueRef offset = LLVMBuildSub(in->b, address, base, "");
         if (LLVMIsAConstantExpr(address) && address != base && LLVMGetOperand(address, 0) == base)
             offset = LLVMGetOperand(address, 1);
-        return LLVMBuildOr(
+        LLVMValueRef strays = LLVMBuildOr(
             in->b,
             LLVMBuildICmp(in->b, LLVMIntUGT, offset, ir_int(in->i64, variable->size - bytes), ""),
             ir_nonzero(in->b, ir_with_constant(in->b, LLVMAnd, offset, bytes - 1)), "");
+        return LLVMBuildOr(in->b, strays, probes_constants(in, load), "");
     }
     return NULL;
 }
