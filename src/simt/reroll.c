@@ -1,10 +1,10 @@
-// Rolls a loop up again where each thread reads its number of rounds from memory, as for the rows
-// of a sparse matrix. nvcc's two loops then have three branches that no CPU can predict, and lanes
-// wait for each other twice.
+// Rolls a loop up again where threads differ in its number of rounds. As nvcc leaves it, lanes with
+// different remainders fall out of step, so their accesses are no longer side by side, and a lone
+// thread has three branches that no CPU can predict.
 #include "simt/ir.h"
 #include "simt/unrolled.h"
 
-enum { MAX_FACTOR = 16, DEPTH = 8 };
+enum { MAX_FACTOR = 16, DEPTH = 10 };
 
 static bool find_guard(const Loop *loop, GuardedLoop *found) {
     if (loop->header != loop->latch || !loop->header->condition) return false;
@@ -29,6 +29,35 @@ static bool find_count(const GuardedLoop *loop, LoopPair *pair) {
     return true;
 }
 
+// Lowering wraps a division in choices for a divisor of 0, with which the loop never ends anyway.
+static LLVMValueRef unless_zero(LLVMValueRef value, LLVMValueRef *test) {
+    if (ir_opcode(value) != LLVMSelect) return value;
+    *test = LLVMGetOperand(value, 0);
+    return LLVMGetOperand(value, 2);
+}
+
+static void find_step(LoopPair *pair) {
+    LLVMValueRef count = pair->count, outer = NULL, inner = NULL;
+    uint64_t constant;
+    pair->step = ir_int(LLVMTypeOf(count), 1);
+    if (ir_opcode(count) != LLVMAdd || LLVMGetOperand(count, 1) != pair->step) return;
+    LLVMValueRef division = unless_zero(LLVMGetOperand(count, 0), &outer), step;
+    if (ir_opcode(division) == LLVMUDiv)
+        step = unless_zero(LLVMGetOperand(division, 1), &inner);
+    else if (ir_opcode(division) == LLVMLShr &&
+             ir_constant(LLVMGetOperand(division, 1), &constant) && constant < 31)
+        step = ir_int(LLVMTypeOf(count), UINT64_C(1) << constant);
+    else
+        return;
+    if (outer != inner ||
+        (outer && (ir_opcode(outer) != LLVMICmp || LLVMGetICmpPredicate(outer) != LLVMIntEQ ||
+                   LLVMGetOperand(outer, 0) != step || !LLVMIsNull(LLVMGetOperand(outer, 1)))))
+        return;
+    pair->step = step;
+    pair->quotient = LLVMGetOperand(count, 0);
+    pair->dividend = LLVMGetOperand(division, 0);
+}
+
 // Reads the branch that skips both loops when there is no round to do.
 static bool find_bounds(LoopPair *pair) {
     if (pair->start->predecessors.count != 1) return false;
@@ -36,33 +65,29 @@ static bool find_bounds(LoopPair *pair) {
     LLVMValueRef test = before->condition;
     if (!test || ir_opcode(test) != LLVMICmp) return false;
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-    LLVMValueRef a = LLVMGetOperand(test, 0), b = LLVMGetOperand(test, 1);
+    LLVMValueRef a = LLVMGetOperand(test, 0), b = LLVMGetOperand(test, 1),
+                 zero = LLVMConstNull(LLVMTypeOf(a));
     bool passed = before->successors[0] == pair->start;
+    if (predicate <= LLVMIntNE) {
+        pair->low = zero, pair->high = a;
+        return b == zero && passed == (predicate == LLVMIntNE);
+    }
     pair->is_signed = predicate >= LLVMIntSGT;
     if (pair->is_signed) predicate += LLVMIntUGT - LLVMIntSGT;
-    uint64_t constant;
-    bool at_least_one = ir_constant(b, &constant) &&
-                        (constant == 1   ? predicate == (passed ? LLVMIntUGE : LLVMIntULT)
-                         : constant == 0 ? predicate == (passed ? LLVMIntNE : LLVMIntEQ)
-                                         : false);
-    if (at_least_one)
-        pair->low = LLVMConstNull(LLVMTypeOf(a)), pair->high = a;
-    else if (predicate == (passed ? LLVMIntULT : LLVMIntUGE))
-        pair->low = a, pair->high = b;
-    else if (predicate == (passed ? LLVMIntUGT : LLVMIntULE))
-        pair->low = b, pair->high = a;
-    return pair->low;
+    bool rising = (predicate >= LLVMIntULT) == passed;
+    pair->low = rising ? a : b, pair->high = rising ? b : a;
+    pair->inclusive = (predicate == LLVMIntULE || predicate == LLVMIntUGE) == passed;
+    if (pair->inclusive && pair->low == ir_int(LLVMTypeOf(a), 1) && !pair->quotient)
+        pair->low = zero, pair->inclusive = false;
+    return true;
 }
 
-// Whether it comes from the thread's index; with `by_load`, through a load.
-static bool follows_thread(const Flow *flow, LLVMValueRef ir, bool by_load, unsigned depth) {
+static bool follows_thread(const Flow *flow, LLVMValueRef ir, unsigned depth) {
     const Value *value = flow_value(flow, ir);
     if (!value || !depth) return false;
-    if (value->op.opcode == ABI_THREAD_INDEX) return !by_load;
-    if (by_load && value->op.opcode == ABI_LOAD)
-        return follows_thread(flow, value_operand(value, 0), false, DEPTH);
+    if (value->op.opcode == ABI_THREAD_INDEX || value->op.opcode == ABI_LANE) return true;
     for (unsigned i = 0; i < value_operand_count(value) && i < 2; i++)
-        if (follows_thread(flow, value_operand(value, i), by_load, depth - 1)) return true;
+        if (follows_thread(flow, value_operand(value, i), depth - 1)) return true;
     return false;
 }
 
@@ -76,9 +101,10 @@ static bool find_pair(const Flow *flow, const Loop *first, const Loop *second, L
     unsigned single = !find_count(&loops[0], pair);
     if (single && !find_count(&loops[1], pair)) return false;
     pair->single = loops[single], pair->unrolled = loops[!single];
+    find_step(pair);
     const Value *count = flow_value(flow, pair->count);
     return count && block_dominates(count->block, pair->start) && find_bounds(pair) &&
-           follows_thread(flow, pair->count, true, DEPTH);
+           (follows_thread(flow, pair->low, DEPTH) || follows_thread(flow, pair->high, DEPTH));
 }
 
 static void fix_branch(const Block *block, unsigned edge) {
@@ -91,13 +117,15 @@ static void keep_single_loop(LLVMBuilderRef builder, const LoopPair *pair) {
     fix_branch(pair->unrolled.guard, !pair->unrolled.entering_edge);
     const Block *body = pair->single.body;
     LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(body->ir));
-    LLVMValueRef left = LLVMBuildPhi(builder, LLVMTypeOf(pair->count), ""),
+    LLVMValueRef index = LLVMBuildPhi(builder, LLVMTypeOf(pair->low), ""),
                  branch = LLVMGetBasicBlockTerminator(body->ir);
     LLVMPositionBuilderBefore(builder, branch);
-    LLVMValueRef next = ir_with_constant(builder, LLVMAdd, left, -1);
-    LLVMAddIncoming(left, (LLVMValueRef[]){pair->count, next},
+    LLVMValueRef next = LLVMBuildAdd(builder, index, pair->step, "");
+    LLVMAddIncoming(index, (LLVMValueRef[]){pair->low, next},
                     (LLVMBasicBlockRef[]){body->dominator->ir, body->ir}, 2);
-    LLVMSetCondition(branch, ir_nonzero(builder, next));
+    LLVMIntPredicate within = pair->is_signed ? (pair->inclusive ? LLVMIntSLE : LLVMIntSLT)
+                                              : (pair->inclusive ? LLVMIntULE : LLVMIntULT);
+    LLVMSetCondition(branch, LLVMBuildICmp(builder, within, next, pair->high, ""));
 }
 
 bool reroll_loops(LLVMValueRef function) {

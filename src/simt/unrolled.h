@@ -1,5 +1,6 @@
-// A loop of `count` rounds as nvcc unrolls it: a loop that does `factor` rounds at a time, and one
-// before or after it that does the rest singly. Each is one block, and has a branch that skips it.
+// `for (i = low; i < high; i += step)` as nvcc unrolls it: a loop that does `factor` rounds at a
+// time, and one before or after it that does the rest singly. Each is one block, with a branch that
+// skips it.
 #pragma once
 #include "simt/flow.h"
 
@@ -12,13 +13,15 @@ typedef struct {
     const Flow *flow;
     GuardedLoop unrolled, single;
     const Block *start, *end; // the first guard, and the block that follows both loops
-    LLVMValueRef count;
     unsigned factor;
 
-    // Known at `start`: low < high. If the pair is what it seems, `count` is their difference.
-    LLVMValueRef low, high;
-    bool is_signed;
+    // At `start`, low < high is known; with `inclusive`, low <= high.
+    LLVMValueRef low, high, step;
+    bool is_signed, inclusive;
+
+    // The count of rounds. Unless the step is 1, it is 1 + `quotient`, which is `dividend` / step.
+    LLVMValueRef count, quotient, dividend;
 } LoopPair;
 
-// Whether `count` rounds of the single loop, and none of the other, are proved to do the same.
+// Whether the single loop, run from `low` to `high`, is shown to do the same as the pair.
 bool single_loop_suffices(const LoopPair *pair);

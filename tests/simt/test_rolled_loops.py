@@ -73,6 +73,22 @@ SINGLE:
     add.s32 rest, rest, -1; setp.ne.s32 p, rest, 0; @p bra SINGLE;
 """
 
+BY_FOURS = f"""
+    setp.ge.s32 p, low, high; @p bra END;
+    not.b32 x, low; add.s32 left, x, high; shr.u32 n, left, 2; add.s32 n, n, 1;
+    and.b32 rest, n, 3; mov.u32 j, low;
+    setp.eq.s32 p, rest, 0; @p bra BETWEEN;
+    mad.wide.s32 a, low, 4, base;
+SINGLE:
+    {rounds(0)} add.s32 j, j, 4; add.s64 a, a, 16;
+    add.s32 rest, rest, -1; setp.ne.s32 p, rest, 0; @p bra SINGLE;
+BETWEEN:
+    setp.lt.u32 p, left, 12; @p bra END;
+GROUP:
+    mad.wide.s32 a, j, 4, base; {rounds(0, 16, 32, 48)}
+    add.s32 j, j, 16; setp.lt.s32 p, j, high; @p bra GROUP;
+"""
+
 STORE = "st.global.u32 [at], sum;"
 NEAR_MISSES = [
     (REST_FIRST, "[a+-4]", "[a+-8]"),
@@ -85,6 +101,11 @@ NEAR_MISSES = [
     (REST_FIRST, "setp.ge.s32 p, low, high", "setp.gt.s32 p, low, high"),
     (REST_FIRST, "and.b32 rest, n, 3", "and.b32 rest, n, 1"),
     (REST_FIRST, "GROUP:\n", f"GROUP: {STORE}\n"),
+    (BY_FOURS, "left, 12", "left, 13"),
+    (BY_FOURS, "left, 12", "left, 16"),
+    (BY_FOURS, "not.b32 x, low", "neg.s32 x, low"),
+    (BY_FOURS, "shr.u32 n, left, 2", "shr.u32 n, left, 1"),
+    (BY_FOURS, "add.s32 j, j, 16", "add.s32 j, j, 12"),
     (REST_LAST, "[a+12]; mad.lo.u32 sum, sum, 33", "[a+12]; mad.lo.u32 sum, sum, 31"),
     (REST_LAST, "add.s32 j, j, 4", "add.s32 j, j, 3"),
     (REST_LAST, "add.s32 left, left, -4", "add.s32 left, left, -2"),
@@ -100,7 +121,7 @@ def table():
     words = [numbers.getrandbits(32) for _ in range(WORDS)]
     for thread in range(THREADS):
         low = numbers.randrange(2 * THREADS + 4, WORDS // 2)
-        words[2 * thread : 2 * thread + 2] = low, low + thread % 16 - 1
+        words[2 * thread : 2 * thread + 2] = low, low + thread - 1
     return words
 
 
@@ -137,11 +158,11 @@ def run(loops, debug="tidy"):
     return [int(word) for word in done.stdout.split()], done.stderr.count("call i32 @abi.load.") < 7
 
 
-def expected():
+def expected(step):
     words, results = table(), []
     for thread in range(THREADS):
         total = other = 1
-        for word in words[words[2 * thread] : words[2 * thread + 1]]:
+        for word in words[words[2 * thread] : words[2 * thread + 1] : step]:
             total = (33 * total + word) % 2**32
             other ^= total
         results += total, other
@@ -149,10 +170,10 @@ def expected():
 
 
 class RolledLoops(unittest.TestCase):
-    def test_either_order_of_loops_becomes_one_loop(self):
-        for loops in (REST_FIRST, REST_LAST):
+    def test_each_way_of_unrolling_becomes_one_loop(self):
+        for loops, step in ((REST_FIRST, 1), (REST_LAST, 1), (BY_FOURS, 4)):
             for debug in ("tidy,lanes1", "tidy,lanes16"):
-                self.assertEqual(run(loops, debug), (expected(), True))
+                self.assertEqual(run(loops, debug), (expected(step), True))
 
     def test_loops_that_differ_in_any_way_are_left(self):
         for loops, old, new in NEAR_MISSES:
