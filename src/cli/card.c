@@ -1,9 +1,11 @@
 #include "cli/card.h"
 
+#include "base/bits.h"
 #include "base/nvidia_driver.h"
 #include "cli/driver.h"
 #include "cli/files.h"
 #include <dlfcn.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -38,18 +40,38 @@ static bool card_is_likely(void) {
            (!visible || (*visible >= '0' && *visible <= '9'));
 }
 
-void card_require(void) {
+#define VENDOR(function) ((__typeof__(function) *)dlsym(driver, #function))
+
+static CUresult start(void *driver) {
+    return VENDOR(cuInit) ? VENDOR(cuInit)(0) : CUDA_ERROR_NOT_FOUND;
+}
+
+void card_require(const char *instead) {
     Error error;
     void *driver = nvidia_driver_open(&error);
-    if (!driver) fail("there is no GPU: %s Use --device cpu.", error.message);
-    if (card_is_likely()) return;
-    __typeof__(cuInit) *start = (__typeof__(cuInit) *)dlsym(driver, "cuInit");
-    CUresult result = start ? start(0) : CUDA_ERROR_NOT_FOUND;
+    if (!driver) fail("there is no GPU: %s %s", error.message, instead);
+    CUresult result = card_is_likely() ? CUDA_SUCCESS : start(driver);
     if (result)
         fail(
             "there is no GPU: NVIDIA's driver cannot start (CUDA error %d). Check `nvidia-smi` and "
-            "CUDA_VISIBLE_DEVICES, or use --device cpu.",
-            result);
+            "CUDA_VISIBLE_DEVICES. %s",
+            result, instead);
+}
+
+unsigned card_lowest_capability(const Command *command) {
+    const char *name = getenv("HEDDLE_GPU");
+    unsigned lowest =
+        name && *name ? gpu_capability(command_gpu(command, name)->architecture) : UINT_MAX;
+    Error ignored;
+    void *driver = card_choice(command) == CHOOSE_CPU ? NULL : nvidia_driver_open(&ignored);
+    if (!driver || start(driver)) return lowest;
+    __typeof__(cuDeviceGetAttribute) *ask = VENDOR(cuDeviceGetAttribute);
+    for (int card = 0, major, minor;
+         ask && !ask(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, card) &&
+         !ask(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, card);
+         card++)
+        lowest = MIN(lowest, 10u * major + minor);
+    return lowest;
 }
 
 const GpuModel *card_nearest_model(void) {

@@ -9,7 +9,12 @@ void card_choose(const Command *command, const char *text);
 DeviceChoice card_choice(const Command *command);
 
 // Ends the process, with the reason, unless NVIDIA's driver is installed and has a card.
-void card_require(void);
+// `instead` is a sentence of advice.
+void card_require(const char *instead);
+#define USE_THE_CPU "Use --device cpu."
+
+// Of the chosen cards, real or presented, as in sm_90. UINT_MAX if there are none.
+unsigned card_lowest_capability(const Command *command);
 
 // The model in the table that is most like the first card. The driver has been started.
 const GpuModel *card_nearest_model(void);

@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "base/settings.h"
+#include "cli/card.h"
 #include "cli/check/report.h"
 #include "cli/output.h"
 #include <signal.h>
@@ -34,9 +35,11 @@ static Request read_options(Arena *arena, int argc, char **argv) {
                                             {"suppress", required_argument, NULL, 'u'},
                                             {"equal-writes", no_argument, NULL, 'e'},
                                             {"order", no_argument, NULL, 'r'},
+                                            LAUNCH_DEVICE_OPTION,
                                             LAUNCH_OPTIONS,
                                             {0}};
     Request request = {0};
+    setenv("HEDDLE_DEVICE", "cpu", true);
     for (int option; (option = command_option(&check_command, argc, argv, options)) != -1;) {
         switch (option) {
         case 'j': request.json = optarg; break;
@@ -48,6 +51,8 @@ static Request read_options(Arena *arena, int argc, char **argv) {
         default: launch_option(&check_command, option, optarg);
         }
     }
+    if (card_choice(&check_command) != CHOOSE_CPU)
+        command_misused(&check_command, "only the CPU sees every access; leave out --device");
     if (!request.kinds) request.kinds = (1u << KIND_COUNT) - 1;
     if (request.order) request.kinds |= 1u << KIND_ORDER;
     return request;
@@ -58,7 +63,6 @@ static int check_main(Arena *arena, int argc, char **argv) {
     const char *program = argv[optind] ? launch_find(arena, argv[optind]) : NULL;
     output_check(&check_command, request.json, program);
     output_check(&check_command, request.sarif, program);
-    setenv("HEDDLE_DEVICE", "cpu", true);
     Launch launch = launch_prepare(arena, &check_command, argv + optind);
     setenv("HEDDLE_TOOL", tool_name(TOOL_CHECK), true);
     // A race is the likeliest cause of a changed result, whether or not it is to be reported.

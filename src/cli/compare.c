@@ -123,9 +123,10 @@ static void imitate_card(Arena *arena) {
     setenv("HEDDLE_DEVICE", "gpu", true);
     unsetenv("HEDDLE_DEVICES");
     unsetenv("HEDDLE_GPU");
-    card_require();
+    card_require("`heddle check` finds bugs with no card.");
     driver_start(arena);
     setenv("HEDDLE_GPU", card_nearest_model()->name, true);
+    setenv("HEDDLE_DEVICE", "cpu", true); // until each run chooses
     setenv("HEDDLE_GPU_ANY_CODE", "1", true);
 }
 

@@ -1,9 +1,11 @@
 #include "cli/launch.h"
 
+#include "base/bits.h"
 #include "base/log.h"
 #include "base/nvidia_driver.h"
 #include "base/settings.h"
 #include "cli/card.h"
+#include "cli/compile/options.h"
 #include "cli/compile/program_cache.h"
 #include "cli/files.h"
 #include "cli/installation.h"
@@ -118,7 +120,9 @@ static Launch find_or_build(Arena *arena, const Command *command, char **argv, b
             "a card chooses its own order, so --schedule and --deterministic need --device cpu");
     Launch launch = {.argv = argv, .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     if (launch_is_source(*argv)) {
-        launch.path = program_cache_build(arena, command, *argv, compiler_flags);
+        unsigned architecture = MIN(card_lowest_capability(command), DEVICE_ARCHITECTURE);
+        if (architecture < OLDEST_ARCHITECTURE) setenv("HEDDLE_GPU_ANY_CODE", "1", true);
+        launch.path = program_cache_build(arena, command, *argv, compiler_flags, architecture);
     } else {
         launch.path = launch_find(arena, *argv);
         refuse_if_unrunnable(*argv, launch.path, redirected);
@@ -136,7 +140,7 @@ Launch launch_prepare(Arena *arena, const Command *command, char **argv) {
 // What `heddle cc` built finds our libraries by itself, and they find the card.
 Launch launch_prepare_direct(Arena *arena, const Command *command, char **argv) {
     if (card_choice(command) != CHOOSE_GPU) return launch_prepare(arena, command, argv);
-    card_require();
+    card_require(USE_THE_CPU);
     return nvidia_driver_chosen() ? launch_prepare(arena, command, argv)
                                   : find_or_build(arena, command, argv, false);
 }

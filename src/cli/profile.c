@@ -135,7 +135,7 @@ static int profile_main(Arena *arena, int argc, char **argv) {
     if (device == CHOOSE_CPU)
         profile.gpu = command_gpu(&profile_command, card && *card ? card : DEFAULT_GPU);
     else
-        card_require();
+        card_require(USE_THE_CPU);
     Launch launch = launch_prepare(arena, &profile_command, argv + optind);
     for (Output output = 0; output < OUTPUT_COUNT; output++)
         output_check(&profile_command, outputs[output], launch.path);

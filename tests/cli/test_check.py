@@ -124,6 +124,7 @@ class Check(Case):
         self.refused(["check", "--suppress", "absent", "true"], 1, "absent", "No such file")
         self.refused(["check", "--json", "no/folder", "true"], 1, "no/folder")
         self.refused(["check", "--json", self.source, "true"], 2, "overwrite")
+        self.refused(["check", "--device", "gpu", "true"], 2, "only the CPU")
         self.refused(["run", "--schedule", "x", "true"], 2, "--schedule")
         for text, phrase in (
             ("leak *\nleek *", "known:2: there is no kind 'leek'"),

@@ -11,8 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// nvcc 13's default, and the oldest that has every instruction in our headers.
-enum { DEFAULT_ARCHITECTURE = 75, OLDEST_ARCHITECTURE = 70 };
+enum { DEFAULT_ARCHITECTURE = 75 }; // as nvcc 13's
 
 typedef struct {
     Arena *arena;

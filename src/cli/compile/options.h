@@ -3,7 +3,10 @@
 #include "cli/command.h"
 #include "cli/tools.h"
 
-enum { DEVICE_ARCHITECTURE = 90 }; // what the CPU device presents, and the newest that clang knows
+enum {
+    OLDEST_ARCHITECTURE = 70, // that has every instruction in our headers
+    DEVICE_ARCHITECTURE = 90, // what the CPU device presents, and the newest that clang knows
+};
 
 typedef enum {
     GOAL_EXECUTABLE, // or a shared library

@@ -161,9 +161,10 @@ static const char *heading_for(Arena *arena, const char *program) {
 }
 
 const char *program_cache_build(Arena *arena, const Command *command, const char *source,
-                                const char *flags) {
+                                const char *flags, unsigned architecture) {
     Words words = build_flags(arena, source, flags);
     const char *folder = programs_folder(arena), *key = build_key(arena, source, words);
+    key = combine(arena, key, arena_format(arena, "sm_%u", architecture));
     const char *list = arena_format(arena, "%s/%s.files", folder, key);
     const char *files = file_read(arena, list, NULL), *name = NULL;
     const char *paths =
@@ -178,7 +179,7 @@ const char *program_cache_build(Arena *arena, const Command *command, const char
     CompileOptions options = compile_options_parse(arena, command, words);
     if (options.goal != GOAL_EXECUTABLE || options.output)
         command_misused(command, "--flags cannot choose the output; use `heddle cc` for that");
-    if (!options.architecture) options.architecture = DEVICE_ARCHITECTURE;
+    if (!options.architecture) options.architecture = architecture;
     options.output = unfinished = arena_format(arena, "%s/%s.%d.new", folder, key, getpid());
     options.header_list = scratch_path(arena, ".txt");
     atexit(remove_unfinished);

@@ -2,6 +2,7 @@
 #pragma once
 #include "cli/command.h"
 
-// The path of the executable. A compile error ends the process.
+// The path of the executable. `architecture` holds unless the flags name one. A compile error ends
+// the process.
 const char *program_cache_build(Arena *arena, const Command *command, const char *source,
-                                const char *flags);
+                                const char *flags, unsigned architecture);

@@ -1,5 +1,6 @@
 #include "cli/doctor/doctor.h"
 
+#include "cli/compile/options.h"
 #include "cli/compile/program_cache.h"
 #include "cli/launch.h"
 #include <stdarg.h>
@@ -20,9 +21,9 @@ static int doctor_main(Arena *arena, int argc, char **argv) {
     if (argc > optind + 1) command_misused(&doctor_command, "unexpected '%s'", argv[optind + 1]);
     const char *name = argv[optind];
     if (!name) return !doctor_machine(arena);
-    const char *path = launch_is_source(name)
-                           ? program_cache_build(arena, &doctor_command, name, "")
-                           : launch_find(arena, name);
+    const char *path = launch_is_source(name) ? program_cache_build(arena, &doctor_command, name,
+                                                                    "", DEVICE_ARCHITECTURE)
+                                              : launch_find(arena, name);
     return !doctor_program(arena, name, path);
 }
 
