@@ -50,6 +50,8 @@ typedef struct {
     unsigned parameter_count, parameter_bytes;
     unsigned required_block[3]; // all 0 where any will do
     unsigned cluster_limit;     // in blocks; 0 where the kernel sets none
+    bool bounded;               // it is known to set its own limit on threads
+    unsigned certain_registers; // 0 where the attribute is a guess, which must limit nothing
     int attributes[CU_FUNC_ATTRIBUTE_MAX];
 } KernelFacts;
 

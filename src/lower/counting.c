@@ -5,7 +5,7 @@
 #include <string.h>
 
 // A card also keeps addresses and a few registers of its own.
-enum { SPARE_REGISTERS = 8, FEWEST_REGISTERS = 16, MOST_REGISTERS = 255, ROW_BYTES = 16 };
+enum { ROW_BYTES = 16 };
 
 struct Counting {
     ARRAY(CountedInstruction) instructions;
@@ -276,10 +276,9 @@ void lower_count_table(Lowering *l) {
     size_t text = sizeof(CountTable) + c->instructions.count * sizeof(CountedInstruction) +
                   c->accesses.count * sizeof(CountedAccess);
     CountTable *table = arena_alloc(l->arena, text + c->text.count, 1);
-    unsigned limit = l->program->kernel->max_registers ?: MOST_REGISTERS;
     *table =
         (CountTable){text + c->text.count, c->flow_count, c->accesses.count, c->instructions.count,
-                     MIN(MAX(c->most_live + SPARE_REGISTERS, FEWEST_REGISTERS), limit)};
+                     ptx_registers_for(l->program->kernel, c->most_live)};
     CountedInstruction *row = table->instructions;
     ARRAY_EACH (each, c->instructions) {
         *row = *each;

@@ -12,6 +12,7 @@ static const uint32_t WRAPPER_MAGIC = 0x466243B1, CONTAINER_MAGIC = 0xBA55ED50;
 
 enum {
     KIND_PTX = 1,
+    KIND_CUBIN = 2,
     FLAG_LZ4 = 0x2000,
     FLAG_ZSTD = 0x8000,
     FLAG_ONE_ARCHITECTURE = 0x100000, // as sm_90a
@@ -96,22 +97,46 @@ static FatbinStatus unpack(const Entry *entry, const char *payload, char **text,
     return damaged(error, "its PTX does not decompress");
 }
 
-static FatbinStatus from_container(const char *image, size_t size, unsigned architecture,
-                                   char **text, Error *error) {
-    Container container;
-    if (size < sizeof container) return damaged(error, "it is cut short");
-    memcpy(&container, image, sizeof container);
+// A walk over the entries of a fat binary.
+typedef struct {
+    const char *cursor, *payload;
+    uint64_t left;
+    Entry entry;
+    const char *damage; // what ended it early
+} Walk;
+
+static Walk walk_entries(const char *image, size_t size) {
+    Container container = {0};
+    if (size >= sizeof container) memcpy(&container, image, sizeof container);
     if (container.header_bytes < sizeof container || container.header_bytes > size ||
         container.bytes > size - container.header_bytes)
-        return damaged(error, "it is cut short");
-    Entry entry, best = {0};
-    const char *cursor = image + container.header_bytes, *payload = NULL;
+        return (Walk){.damage = "it is cut short"};
+    return (Walk){image + container.header_bytes, .left = container.bytes};
+}
+
+static bool next_entry(Walk *walk) {
+    Entry *entry = &walk->entry;
+    if (walk->left < sizeof *entry) return false;
+    memcpy(entry, walk->cursor, sizeof *entry);
+    if (entry->header_bytes < sizeof *entry || entry->header_bytes > walk->left ||
+        entry->padded_bytes > walk->left - entry->header_bytes) {
+        walk->damage = "an entry runs past its end";
+        return false;
+    }
+    walk->payload = walk->cursor + entry->header_bytes;
+    walk->cursor = walk->payload + entry->padded_bytes;
+    walk->left -= entry->header_bytes + entry->padded_bytes;
+    return true;
+}
+
+static FatbinStatus from_container(const char *image, size_t size, unsigned architecture,
+                                   char **text, Error *error) {
+    Entry best = {0};
+    const char *payload = NULL;
     unsigned refused = 0;
-    for (uint64_t left = container.bytes; left >= sizeof entry;) {
-        memcpy(&entry, cursor, sizeof entry);
-        if (entry.header_bytes < sizeof entry || entry.header_bytes > left ||
-            entry.padded_bytes > left - entry.header_bytes)
-            return damaged(error, "an entry runs past its end");
+    Walk walk = walk_entries(image, size);
+    while (next_entry(&walk)) {
+        Entry entry = walk.entry;
         bool runs = entry.flags & FLAG_ONE_ARCHITECTURE ? entry.architecture == architecture
                                                         : entry.architecture <= architecture;
         // Of sm_90 and sm_90a this prefers the first, which cannot hold wgmma.
@@ -120,13 +145,12 @@ static FatbinStatus from_container(const char *image, size_t size, unsigned arch
             (entry.architecture == best.architecture && best.flags & FLAG_ONE_ARCHITECTURE);
         if (entry.kind == KIND_PTX && runs && better) {
             best = entry;
-            payload = cursor + entry.header_bytes;
+            payload = walk.payload;
         } else if (entry.kind == KIND_PTX && !runs && (!refused || entry.architecture < refused)) {
             refused = entry.architecture;
         }
-        cursor += entry.header_bytes + entry.padded_bytes;
-        left -= entry.header_bytes + entry.padded_bytes;
     }
+    if (walk.damage) return damaged(error, walk.damage);
     if (payload) return unpack(&best, payload, text, error);
     return refused ? too_new(error, refused, architecture) : no_ptx(error, architecture);
 }
@@ -232,6 +256,38 @@ FatbinParts fatbin_unwrap(const void *image) {
     return parts;
 }
 
+// A card runs machine code for its own generation that is no newer than itself.
+static bool runs_on(const Entry *cubin, unsigned architecture) {
+    if (cubin->flags & FLAG_ONE_ARCHITECTURE) return cubin->architecture == architecture;
+    return cubin->architecture / 10 == architecture / 10 && cubin->architecture <= architecture;
+}
+
+static uint64_t distance(const Entry *cubin, unsigned architecture) {
+    uint64_t gap = labs((long)cubin->architecture - architecture);
+    return runs_on(cubin, architecture) ? gap : gap + UINT32_MAX;
+}
+
+bool fatbin_registers(const void *image, size_t size, unsigned architecture, CubinVisitor *visit,
+                      void *context) {
+    if (size == SIZE_MAX) image = fatbin_unwrap(image).image;
+    if (!image || !starts_with(image, size, &CONTAINER_MAGIC)) return false;
+    Walk best = {0};
+    for (Walk walk = walk_entries(image, size); next_entry(&walk);)
+        if (walk.entry.kind == KIND_CUBIN &&
+            (!best.payload ||
+             distance(&walk.entry, architecture) < distance(&best.entry, architecture)))
+            best = walk;
+    if (!best.payload) return false;
+    char *unpacked;
+    if (!(best.entry.flags & (FLAG_LZ4 | FLAG_ZSTD))) {
+        cubin_registers(best.payload, best.entry.padded_bytes, visit, context);
+    } else if (unpack(&best.entry, best.payload, &unpacked, &(Error){0}) == FATBIN_OK) {
+        cubin_registers(unpacked, best.entry.text_bytes, visit, context);
+        free(unpacked);
+    }
+    return runs_on(&best.entry, architecture);
+}
+
 size_t fatbin_size(const void *image) {
     Container container;
     memcpy(&container, image, sizeof container);
@@ -240,22 +296,14 @@ size_t fatbin_size(const void *image) {
 
 size_t fatbin_survey(const void *image, size_t size, void (*visit)(void *, FatbinTarget),
                      void *context) {
-    Container container;
-    if (!starts_with(image, size, &CONTAINER_MAGIC) || size < sizeof container) {
+    if (!starts_with(image, size, &CONTAINER_MAGIC) || size < sizeof(Container)) {
         size_t length = strnlen(image, size);
         unsigned target = length < size ? target_of(image) : 0;
         if (target) visit(context, (FatbinTarget){true, target});
         return target ? length + 1 : 0;
     }
-    memcpy(&container, image, sizeof container);
-    if (container.header_bytes > size || container.bytes > size - container.header_bytes) return 0;
-    size_t end = container.header_bytes + container.bytes;
-    Entry entry;
-    for (size_t at = container.header_bytes; at + sizeof entry <= end;
-         at += entry.header_bytes + entry.padded_bytes) {
-        memcpy(&entry, (const char *)image + at, sizeof entry);
-        if (entry.header_bytes < sizeof entry || entry.padded_bytes > end) return 0;
-        visit(context, (FatbinTarget){entry.kind == KIND_PTX, entry.architecture});
-    }
-    return end;
+    Walk walk = walk_entries(image, size);
+    while (next_entry(&walk))
+        visit(context, (FatbinTarget){walk.entry.kind == KIND_PTX, walk.entry.architecture});
+    return walk.damage ? 0 : fatbin_size(image);
 }

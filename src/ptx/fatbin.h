@@ -1,6 +1,7 @@
 // Finding the PTX in what programs hand to the driver and the runtime.
 #pragma once
 #include "base/error.h"
+#include "ptx/cubin.h"
 #include <stddef.h>
 #include <stdint.h>
 
@@ -37,6 +38,11 @@ typedef struct {
     size_t unit_count;
 } FatbinParts;
 FatbinParts fatbin_unwrap(const void *image);
+
+// Visits the functions of the machine code that is nearest to `architecture`, in an image that
+// fatbin_extract has accepted. True if a card of that architecture would run this very code.
+bool fatbin_registers(const void *image, size_t size, unsigned architecture, CubinVisitor *visit,
+                      void *context);
 
 // The bytes that a fat binary says it has.
 size_t fatbin_size(const void *image);

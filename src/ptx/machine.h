@@ -34,6 +34,9 @@ typedef struct {
 
 PtxRegisterFacts ptx_register_facts(Arena *arena, const PtxLayout *layout,
                                     const PtxFunction *function);
+// A guess at the registers that a kernel is given: from the most that it keeps alive, or its text.
+unsigned ptx_registers_for(const PtxFunction *kernel, unsigned most_live);
+unsigned ptx_guess_registers(Arena *arena, const PtxFunction *kernel);
 PtxLowBits ptx_low_bits(const PtxRegisterFacts *facts, const PtxOperand *operand);
 PtxLinks ptx_links(const PtxRegisterFacts *facts, const PtxOperand *operand); // none for a number
 

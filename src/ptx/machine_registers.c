@@ -172,6 +172,25 @@ static unsigned most_live(Arena *arena, const PtxFunction *function) {
     return most;
 }
 
+unsigned ptx_registers_for(const PtxFunction *kernel, unsigned most_live) {
+    enum { SPARE = 8, FEWEST = 16, MOST = 255 };
+    return MIN(MAX(most_live + SPARE, FEWEST), kernel->max_registers ?: MOST);
+}
+
+// The time grows with loops times registers, so a very long function is taken to need them all.
+static unsigned guess_live(Arena *arena, const PtxFunction *function) {
+    return function->body.count > 1 << 15 ? UINT16_MAX : most_live(arena, function);
+}
+
+unsigned ptx_guess_registers(Arena *arena, const PtxFunction *kernel) {
+    unsigned most = guess_live(arena, kernel);
+    ARRAY_EACH (callee, kernel->callees) {
+        unsigned live = guess_live(arena, ptx_resolve(*callee));
+        most = MAX(most, live);
+    }
+    return ptx_registers_for(kernel, most);
+}
+
 // ---- Writers and readers.
 
 static PtxLinks *find_links(Arena *arena, const PtxFunction *function) {

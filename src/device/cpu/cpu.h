@@ -100,6 +100,8 @@ struct DeviceProgram {
     FatbinUnits units;
     PtxProgram *ptx;
     struct CpuKernelFacts **kernels; // each made when it is first asked for
+    uint8_t *registers;     // of each kernel, by the machine code beside the PTX; 0 if it has none
+    bool registers_certain; // a card like this device would run that code
     CpuStorage managed;
     unsigned modules;
     bool destroyed;

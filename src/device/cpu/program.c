@@ -3,10 +3,8 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "device/cpu/cpu.h"
+#include "ptx/machine.h"
 #include <string.h>
-
-// Only a card's assembler knows a kernel's registers. This many never limit occupancy.
-enum { NOMINAL_REGISTERS = 32 };
 
 void cpu_program_destroy(DeviceProgram *program) {
     program->destroyed = true;
@@ -17,6 +15,7 @@ void cpu_program_destroy(DeviceProgram *program) {
     for (size_t i = 0; program->kernels && i < cpu_kernel_count(program); i++)
         free(program->kernels[i]);
     free(program->kernels);
+    free(program->registers);
     if (program->ptx) ptx_program_destroy(program->ptx);
     fatbin_free(&program->units);
     free(program);
@@ -31,6 +30,23 @@ static CUresult parse(DeviceProgram *program, Error *error) {
     return CUDA_SUCCESS;
 }
 
+static void note_registers(void *context, const char *function, unsigned registers) {
+    DeviceProgram *program = context;
+    size_t index;
+    if (registers <= UINT8_MAX && cpu_find_kernel(program, function, &index))
+        program->registers[index] = registers;
+}
+
+static CUresult list_kernels(DeviceProgram *program, const void *image, Error *error) {
+    size_t count = cpu_kernel_count(program) + 1;
+    program->kernels = calloc(count, sizeof(void *));
+    program->registers = calloc(count, sizeof *program->registers);
+    if (!program->kernels || !program->registers) return image_out_of_memory(error);
+    program->registers_certain =
+        fatbin_registers(image, SIZE_MAX, gpu_capability(program->gpu), note_registers, program);
+    return CUDA_SUCCESS;
+}
+
 CUresult cpu_program_create(Device *device, const void *image, DeviceProgram **created,
                             Error *error) {
     DeviceProgram *program = calloc(1, sizeof *program);
@@ -41,8 +57,7 @@ CUresult cpu_program_create(Device *device, const void *image, DeviceProgram **c
     if (!result) result = parse(program, error);
     if (!result && image_is_text(image) && !image_check_calls(program->ptx, error))
         result = CUDA_ERROR_INVALID_PTX;
-    if (!result && !(program->kernels = calloc(cpu_kernel_count(program) + 1, sizeof(void *))))
-        result = image_out_of_memory(error);
+    if (!result) result = list_kernels(program, image, error);
     if (result)
         cpu_program_destroy(program);
     else
@@ -78,9 +93,6 @@ static void set_attributes(int *attributes, const PtxFunction *function, PtxKern
     attributes[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = facts.static_shared_bytes;
     attributes[CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = facts.constant_bytes;
     attributes[CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = facts.local_bytes;
-    unsigned registers = MIN(NOMINAL_REGISTERS, gpu->registers / gpu->resident_threads);
-    attributes[CU_FUNC_ATTRIBUTE_NUM_REGS] =
-        function->max_registers ? MIN(function->max_registers, registers) : registers;
     attributes[CU_FUNC_ATTRIBUTE_PTX_VERSION] = function->target;
     attributes[CU_FUNC_ATTRIBUTE_BINARY_VERSION] = gpu_capability(gpu);
     attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] =
@@ -90,6 +102,40 @@ static void set_attributes(int *attributes, const PtxFunction *function, PtxKern
     for (int i = 0; i < 3 && function->required_cluster[0]; i++)
         attributes[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + i] =
             MAX(function->required_cluster[i], 1);
+}
+
+static unsigned guess_in(Arena *arena, const PtxFunction *function) {
+    if (setjmp(*arena->on_exhaustion)) return 0;
+    return ptx_guess_registers(arena, function);
+}
+
+// 0 without memory.
+static unsigned guess_registers(const PtxFunction *function) {
+    jmp_buf exhausted;
+    Arena arena = {.on_exhaustion = &exhausted};
+    unsigned registers = guess_in(&arena, function);
+    arena_free(&arena);
+    return registers;
+}
+
+// Only a count that is certain lowers the size of a block. A guess gives way to the kernel's bound.
+static bool set_registers(KernelFacts *facts, const DeviceProgram *program,
+                          const PtxFunction *function) {
+    unsigned noted = program->registers[function->kernel_index];
+    GpuBlock block = {facts->attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK],
+                      noted ?: guess_registers(function)};
+    facts->bounded = function->max_threads[0] || function->required_threads[0];
+    facts->certain_registers = program->registers_certain ? noted : 0;
+    while ((facts->certain_registers || facts->bounded) && block.threads > ABI_WARP &&
+           !gpu_occupancy(program->gpu, block).by_registers) {
+        if (facts->certain_registers)
+            block.threads = (block.threads - 1) / ABI_WARP * ABI_WARP;
+        else
+            block.registers--;
+    }
+    facts->attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = block.threads;
+    facts->attributes[CU_FUNC_ATTRIBUTE_NUM_REGS] = block.registers;
+    return block.registers;
 }
 
 static CpuKernelFacts *gather_facts(const DeviceProgram *program, const PtxFunction *function) {
@@ -112,7 +158,9 @@ static CpuKernelFacts *gather_facts(const DeviceProgram *program, const PtxFunct
     for (int i = 0; i < 3 && function->required_threads[0]; i++)
         facts->common.required_block[i] = MAX(function->required_threads[i], 1);
     set_attributes(facts->common.attributes, function, needs, program->gpu);
-    return facts;
+    if (set_registers(&facts->common, program, function)) return facts;
+    free(facts);
+    return NULL;
 }
 
 const KernelFacts *cpu_kernel_facts(DeviceProgram *program, size_t index) {

@@ -134,6 +134,7 @@ const KernelFacts *nvidia_kernel_facts(DeviceProgram *program, size_t index) {
     for (int i = 0; i < CU_FUNC_ATTRIBUTE_MAX; i++)
         vendor.cuKernelGetAttribute(&kernel->facts.attributes[i], i, kernel->handle,
                                     nvidia_card(program->device)->handle);
+    kernel->facts.certain_registers = kernel->facts.attributes[CU_FUNC_ATTRIBUTE_NUM_REGS];
     kernel->described = list_parameters(kernel->handle, &kernel->facts);
     nvidia_let_go(program->device);
     return kernel->described ? &kernel->facts : NULL;
