@@ -39,6 +39,16 @@ function(heddle_unit_tests label)
   endforeach()
 endfunction()
 
+# heddle_card_test(LABEL TOPIC LIBRARY...): card_TOPIC.c must print card_TOPIC.expected, as a card did.
+function(heddle_card_test label topic)
+  add_executable(${label}_card_${topic} card_${topic}.c)
+  target_link_libraries(${label}_card_${topic} PRIVATE ${ARGN})
+  add_test(NAME ${label}.card_${topic}
+           COMMAND sh -c "\"$0\" | diff \"$1\" -" $<TARGET_FILE:${label}_card_${topic}>
+                   ${CMAKE_CURRENT_SOURCE_DIR}/card_${topic}.expected)
+  heddle_test_properties(${label}.card_${topic} ${label})
+endfunction()
+
 # heddle_test_properties(TEST LABEL [VARIABLE=VALUE...]): status 77 skips, and the kernel cache is
 # the build's own.
 function(heddle_test_properties test label)

@@ -23,17 +23,23 @@ static ValueType type_named(const char *name, size_t length) {
         {"uchar", {VALUE_UNSIGNED, 1}},
         {"short", {VALUE_SIGNED, 2}},
         {"unsigned short", {VALUE_UNSIGNED, 2}},
+        {"ushort", {VALUE_UNSIGNED, 2}},
         {"int", {VALUE_SIGNED, 4}},
         {"unsigned int", {VALUE_UNSIGNED, 4}},
         {"uint", {VALUE_UNSIGNED, 4}},
         {"long", {VALUE_SIGNED, 8}},
         {"unsigned long", {VALUE_UNSIGNED, 8}},
+        {"ulong", {VALUE_UNSIGNED, 8}},
+        {"longlong", {VALUE_SIGNED, 8}},
+        {"ulonglong", {VALUE_UNSIGNED, 8}},
         {"long long", {VALUE_SIGNED, 8}},
         {"unsigned long long", {VALUE_UNSIGNED, 8}},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         size_t stem = strlen(known[i].name);
-        bool is_vector = length == stem + 1 && strchr("234", name[stem]);
+        // As float4, or double4_32a.
+        bool is_vector = length > stem && strchr("1234", name[stem]) &&
+                         (length == stem + 1 || name[stem + 1] == '_');
         if ((length == stem || is_vector) && !strncmp(name, known[i].name, stem))
             return known[i].type;
     }

@@ -1,7 +1,9 @@
 #include "device/tool.h"
 #include "driver/crossings.h"
 #include <search.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static void *tree;
 
@@ -18,10 +20,12 @@ int compare_ranges(const void *first, const void *second) {
     return a.address - b.address >= b.size;
 }
 
-Allocation *allocation_at(CUdeviceptr address) {
-    Allocation **found = tfind(&(Range){address, 1}, &tree, compare_ranges);
+Allocation *allocation_within(CUdeviceptr address, size_t size) {
+    Allocation **found = tfind(&(Range){address, size}, &tree, compare_ranges);
     return found ? *found : NULL;
 }
+
+Allocation *allocation_at(CUdeviceptr address) { return allocation_within(address, 1); }
 
 static ToolMemory tool_memory(const Allocation *allocation) {
     static const int origins[] = {
@@ -42,6 +46,7 @@ CUresult allocation_add(Allocation description, Allocation **added) {
     REQUIRE(allocation, CUDA_ERROR_OUT_OF_MEMORY);
     *allocation = description;
     allocation->id = ++count;
+    allocation->sync_memops = allocation->managed;
     Allocation **found = tsearch(allocation, &tree, compare_ranges);
     if (!found || *found != allocation) {
         free(allocation);
@@ -72,9 +77,27 @@ bool memory_covers(CUdeviceptr address, size_t size) {
     return memory_allows(address, size, CU_MEM_ACCESS_FLAGS_PROT_NONE);
 }
 
+// What it allows any device.
+static CUmemAccess_flags widest_access(const Allocation *allocation) {
+    if (allocation->kind == ALLOCATION_MAPPED) return allocation->flags;
+    bool read_only = allocation->kind == ALLOCATION_REGISTERED &&
+                     allocation->flags & CU_MEMHOSTREGISTER_READ_ONLY;
+    return read_only ? CU_MEM_ACCESS_FLAGS_PROT_READ : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+}
+
+CUmemAccess_flags allocation_access(const Allocation *allocation, const Context *context) {
+    CUdevice ordinal = context->device->ordinal;
+    if (allocation->kind == ALLOCATION_MAPPED) return mapping_access(allocation, ordinal);
+    if (allocation_memory_kind(allocation) != DEVICE_MEMORY) return widest_access(allocation);
+    if (allocation->kind == ALLOCATION_POOLED) return pool_access(allocation, ordinal);
+    bool reachable =
+        allocation->device == context->device || context->peers >> allocation->device->ordinal & 1;
+    return reachable ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+}
+
 bool memory_allows(CUdeviceptr address, size_t size, CUmemAccess_flags access) {
     for (const Allocation *allocation = allocation_at(address); allocation;) {
-        if (allocation->kind == ALLOCATION_MAPPED && access & ~allocation->flags) break;
+        if (access & ~widest_access(allocation)) break;
         size_t room = allocation->size - (address - allocation->address);
         if (size <= room) return true;
         if (allocation->kind != ALLOCATION_MAPPED) break;
@@ -118,6 +141,12 @@ void allocation_release(Allocation *allocation) {
     allocation_remove(allocation);
 }
 
+static bool is_numa_node(int number) {
+    char path[64];
+    (void)snprintf(path, sizeof path, "/sys/devices/system/node/node%d", number);
+    return number == 0 || access(path, F_OK) == 0;
+}
+
 CUresult location_find(CUmemLocation location, CUdevice *ordinal) {
     if (location.type == CU_MEM_LOCATION_TYPE_DEVICE) {
         REQUIRE((unsigned)location.id < device_count(), CUDA_ERROR_INVALID_DEVICE);
@@ -126,8 +155,16 @@ CUresult location_find(CUmemLocation location, CUdevice *ordinal) {
     }
     REQUIRE_VALUE(location.type == CU_MEM_LOCATION_TYPE_HOST ||
                   location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT ||
-                  (location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA && location.id >= 0));
+                  (location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA && is_numa_node(location.id)));
     *ordinal = CU_DEVICE_CPU;
+    return CUDA_SUCCESS;
+}
+
+CUresult location_check_home(CUmemLocation location, CUmemAllocationHandleType handles) {
+    REQUIRE_VALUE(location.type != CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT &&
+                  !(handles && location.type == CU_MEM_LOCATION_TYPE_HOST));
+    REQUIRE_VALUE(!(handles & (CU_MEM_HANDLE_TYPE_WIN32 | CU_MEM_HANDLE_TYPE_WIN32_KMT)));
+    REQUIRE(handles <= CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, CUDA_ERROR_NOT_SUPPORTED);
     return CUDA_SUCCESS;
 }
 

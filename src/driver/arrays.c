@@ -19,7 +19,14 @@ CUresult texel_find(CUarray_format format, unsigned channels, Texel *texel) {
 static bool fits(const Device *device, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
     size_t width = shape->Width, height = shape->Height, depth = shape->Depth;
     bool layered = shape->Flags & CUDA_ARRAY3D_LAYERED;
-    if (shape->Flags & CUDA_ARRAY3D_TEXTURE_GATHER && (!height || depth)) return false;
+    if (shape->Flags & CUDA_ARRAY3D_TEXTURE_GATHER)
+        return height && !depth && width <= LIMIT(2D_GATHER_WIDTH) &&
+               height <= LIMIT(2D_GATHER_HEIGHT) &&
+               !(shape->Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP));
+    bool is_surface = shape->Flags & CUDA_ARRAY3D_SURFACE_LDST;
+    if (is_surface && !height &&
+        width > (size_t)device->attributes[CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH])
+        return false;
     if (shape->Flags & CUDA_ARRAY3D_CUBEMAP)
         return width == height && width <= LIMIT(CUBEMAP_WIDTH) &&
                (layered ? depth && depth % 6 == 0 && depth <= LIMIT(CUBEMAP_LAYERED_LAYERS)
@@ -30,8 +37,8 @@ static bool fits(const Device *device, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
     if (!depth) return width <= LIMIT(2D_WIDTH) && height <= LIMIT(2D_HEIGHT);
     if (!height) return false;
     if (depth <= LIMIT(3D_DEPTH)) return width <= LIMIT(3D_WIDTH) && height <= LIMIT(3D_HEIGHT);
-    return width <= LIMIT(3D_WIDTH_ALTERNATE) && height <= LIMIT(3D_HEIGHT_ALTERNATE) &&
-           depth <= LIMIT(3D_DEPTH_ALTERNATE);
+    return !is_surface && width <= LIMIT(3D_WIDTH_ALTERNATE) &&
+           height <= LIMIT(3D_HEIGHT_ALTERNATE) && depth <= LIMIT(3D_DEPTH_ALTERNATE);
 }
 
 static CUresult check_shape(const Device *device, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
@@ -108,7 +115,7 @@ CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray handle) 
 CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *shape, CUarray handle) {
     CUDA_ARRAY3D_DESCRIPTOR whole;
     TRY(cuArray3DGetDescriptor(&whole, handle));
-    REQUIRE_VALUE(shape && !whole.Depth);
+    REQUIRE_VALUE(shape);
     *shape = (CUDA_ARRAY_DESCRIPTOR){whole.Width, whole.Height, whole.Format, whole.NumChannels};
     return CUDA_SUCCESS;
 }
@@ -135,6 +142,9 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray *handle, const CUDA_ARRAY3D_DES
     ENTER_CONTEXT(context);
     REQUIRE_VALUE(handle);
     TRY(check_shape(context->device, shape));
+    const Device *device = context->device;
+    REQUIRE_VALUE(shape->Depth || (shape->Width <= LIMIT(2D_MIPMAPPED_WIDTH) &&
+                                   shape->Height <= LIMIT(2D_MIPMAPPED_HEIGHT)));
     size_t depth = shape->Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP) ? 0 : shape->Depth;
     unsigned most = 64 - __builtin_clzll(shape->Width | shape->Height | depth);
     levels = MIN(MAX(levels, 1), MIN(most, MAX_MIPMAP_LEVELS));

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct Capture {
     cuuint64_t id;
-    Graph *graph;
+    Graph *graph; // NULL if it has gone with its parent, which spoils the capture
     bool owns_graph, spoiled;
     CUstreamCaptureMode mode;
     pthread_t thread;
@@ -24,7 +24,7 @@ typedef struct Capture {
 
 typedef struct StreamCapture {
     Capture *capture;
-    Stream *stream;
+    Stream *stream; // NULL once it is destroyed; its work must still be joined
     Frontier frontier;
     LIST_ENTRY(StreamCapture) link;
 } Member;
@@ -43,9 +43,12 @@ static CUresult frontier_add(Frontier *frontier, const CUgraphNode *nodes,
     for (size_t i = 0; i < count; i++) {
         size_t at = 0;
         while (at < frontier->nodes.count && frontier->nodes.items[at] != nodes[i]) at++;
-        if (at == frontier->nodes.count) frontier->data.count = ++frontier->nodes.count;
+        bool is_new = at == frontier->nodes.count;
+        if (is_new) frontier->data.count = ++frontier->nodes.count;
         frontier->nodes.items[at] = nodes[i];
-        frontier->data.items[at] = data ? data[i] : (CUgraphEdgeData){0};
+        // Of two edges from one node, a plain one says all that the other does.
+        if (is_new || frontier->data.items[at].from_port)
+            frontier->data.items[at] = data ? data[i] : (CUgraphEdgeData){0};
     }
     return CUDA_SUCCESS;
 }
@@ -82,7 +85,7 @@ static CUresult enlist(Capture *capture, Stream *stream) {
 }
 
 static void dismiss(Member *member) {
-    member->stream->capture = NULL;
+    if (member->stream) member->stream->capture = NULL;
     frontier_free(&member->frontier);
     free(member);
 }
@@ -92,20 +95,27 @@ static void end(Capture *capture, bool keep_graph) {
         next = LIST_NEXT(member, link);
         dismiss(member);
     }
-    capture->graph->capturing = false;
-    if (capture->owns_graph && !keep_graph) graph_destroy(capture->graph);
     LIST_REMOVE(capture, link);
+    if (capture->graph) capture->graph->capturing = false;
+    if (capture->graph && capture->owns_graph && !keep_graph) graph_destroy(capture->graph);
     free(capture);
 }
 
 void capture_forget_stream(Stream *stream) {
     Member *member = stream->capture;
     if (!member) return;
-    if (member->capture->origin == stream) {
+    if (member->capture->origin == stream)
         end(member->capture, false);
-    } else {
-        LIST_REMOVE(member, link);
-        dismiss(member);
+    else
+        member->stream = NULL;
+}
+
+void capture_forget_graph(const Graph *graph) {
+    Capture *capture;
+    LIST_FOREACH (capture, &captures, link) {
+        if (capture->graph != graph) continue;
+        capture->graph = NULL;
+        capture->spoiled = true;
     }
 }
 
@@ -133,7 +143,7 @@ static bool find_captures_in(const Context *context, bool blocking_only, bool sp
     Member *member;
     LIST_FOREACH (capture, &captures, link) {
         LIST_FOREACH (member, &capture->members, link) {
-            if (member->stream->context != context ||
+            if (!member->stream || member->stream->context != context ||
                 (blocking_only && member->stream->kind != QUEUE_BLOCKING))
                 continue;
             found = true;
@@ -164,10 +174,13 @@ CUresult capture_check_unsafe_call(void) {
     return result;
 }
 
+CUresult capture_check_query(Stream *stream) {
+    return stream->capture ? spoil(stream->capture->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED)
+                           : CUDA_SUCCESS;
+}
+
 CUresult capture_check_submission(Stream *stream) {
-    if (stream->capture)
-        return spoil(stream->capture->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-    return check_legacy(stream, true);
+    return capture_check_query(stream) ?: check_legacy(stream, true);
 }
 
 CUresult capture_check_stream(Stream *stream) {
@@ -202,24 +215,53 @@ static CUgraphNodeType node_type_of(const Operation *operation) {
     return types[operation->kind];
 }
 
+static bool may_start_early(const Launch *launch) {
+    bool allowed = false;
+    for (unsigned i = 0; i < launch->attribute_count; i++)
+        if (launch->attributes[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+            allowed = launch->attributes[i].value.programmaticStreamSerializationAllowed;
+    return allowed;
+}
+
+// A programmatic edge can only join two kernels.
+static void choose_edges(Frontier *frontier, const Operation *operation) {
+    bool launches = operation->kind == OPERATION_LAUNCH;
+    bool early = launches && may_start_early(&operation->launch);
+    for (size_t i = 0; i < frontier->nodes.count; i++) {
+        CUgraphEdgeData *edge = &frontier->data.items[i];
+        const Node *node = handle_find(frontier->nodes.items[i], HANDLE_GRAPH_NODE);
+        if (early && node && node->work.type == CU_GRAPH_NODE_TYPE_KERNEL && !edge->from_port)
+            *edge = PROGRAMMATIC_EDGE;
+        if (!launches && edge->type) *edge = (CUgraphEdgeData){0};
+    }
+}
+
 static CUresult take_node(Member *member, const Operation *operation) {
     Graph *graph = member->capture->graph;
     Frontier *frontier = &member->frontier;
     Work work;
     Node *node;
+    if (operation_is_empty(operation)) return CUDA_SUCCESS;
+    // A card does not ask where a fill ends until the graph is instantiated.
+    TRY(operation->kind == OPERATION_FILL ? fill_check_form(&operation->fill)
+                                          : operation_check(operation));
+    choose_edges(frontier, operation);
     TRY(graph_add(graph, node_type_of(operation), frontier->nodes.items, frontier->data.items,
                   frontier->nodes.count, &node));
-    TRY(node_complete(node, &work,
-                      work_from_operation(&work, node, member->stream->context, operation)));
+    TRY(node_complete(node, &work, work_from_operation(&work, node, member->stream, operation)));
     frontier_clear(frontier);
     return frontier_add(frontier, &node->handle, NULL, 1);
 }
 
-static CUresult take_record(const Member *member, Event *event) {
+static CUresult take_record(const Member *member, Event *event, CUgraphEdgeData edge) {
     capture_forget_event(event);
     REQUIRE_MEMORY(event->captured = calloc(1, sizeof *event->captured));
     event->captured->capture_id = member->capture->id;
-    return frontier_merge(&event->captured->frontier, &member->frontier);
+    TRY(frontier_merge(&event->captured->frontier, &member->frontier));
+    if (edge.from_port) {
+        ARRAY_EACH (each, event->captured->frontier.data) *each = edge;
+    }
+    return CUDA_SUCCESS;
 }
 
 static CUresult take_wait(Stream *stream, const Event *event) {
@@ -238,28 +280,31 @@ static CUresult take_wait(Stream *stream, const Event *event) {
     return spoil(capture, CUDA_ERROR_STREAM_CAPTURE_MERGE);
 }
 
-// `event` is given for a record or a wait that only orders streams, and so makes no node.
+// `event` is given for a record or a wait.
 static CUresult take(Member *member, const Operation *operation, Event *event) {
-    REQUIRE(!member->capture->spoiled, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
-    if (operation->kind == OPERATION_HOST_FUNCTION && !operation->host.function)
-        return spoil(member->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-    if (!event) return take_node(member, operation);
-    return operation->kind == OPERATION_RECORD ? take_record(member, event)
+    Capture *capture = member->capture;
+    REQUIRE(!capture->spoiled, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+    if (operation->kind == OPERATION_HOST_FUNCTION && operation->host.callback)
+        return spoil(capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    if (operation->kind == OPERATION_WAIT && event->captured && !capture_of(event))
+        return spoil(capture, CUDA_ERROR_INVALID_VALUE);
+    if (!event || operation->event.external) return take_node(member, operation);
+    return operation->kind == OPERATION_RECORD ? take_record(member, event, operation->event.edge)
                                                : take_wait(member->stream, event);
 }
 
 bool capture_divert(Stream *stream, const Operation *operation, CUresult *result) {
-    bool of_event = operation->kind == OPERATION_RECORD || operation->kind == OPERATION_WAIT;
-    Event *event = of_event ? handle_find(operation->event.handle, HANDLE_EVENT) : NULL;
-    if (stream->capture) {
-        *result =
-            take(stream->capture, operation, event && operation->event.external ? NULL : event);
-    } else if (event && event->captured && operation->kind == OPERATION_WAIT) {
+    bool waits = operation->kind == OPERATION_WAIT;
+    Event *event = NULL;
+    if ((waits || operation->kind == OPERATION_RECORD) &&
+        (*result = event_find(operation->event.handle, &event)))
+        return true;
+    if (stream->capture)
+        *result = take(stream->capture, operation, event);
+    else if (waits && event->captured)
         *result = take_wait(stream, event);
-    } else if (!(*result = check_legacy(stream, true))) {
-        if (event) capture_forget_event(event);
-        return false;
-    }
+    else
+        return (*result = check_legacy(stream, true));
     return true;
 }
 

@@ -18,7 +18,6 @@ static Context *primaries[DEVICE_LIMIT];
 
 CUresult context_check(const Context *context) {
     REQUIRE(context->native && !context->closing, CUDA_ERROR_CONTEXT_IS_DESTROYED);
-
     return context->error;
 }
 
@@ -144,7 +143,6 @@ CUresult cuCtxCreate(CUcontext *handle, CUctxCreateParams *options, unsigned fla
 CUresult cuCtxDestroy(CUcontext handle) {
     ENTER();
     REQUIRE_VALUE(handle);
-
     Context *context;
     TRY(look_up(handle, &context));
     REQUIRE(!context->primary && deactivate(context), CUDA_ERROR_INVALID_CONTEXT);
@@ -343,6 +341,8 @@ CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     ENTER_CONTEXT(context);
     REQUIRE_VALUE(limit < CU_LIMIT_MAX);
+    TRY(capture_check_unsafe_call());
+    if (limit == CU_LIMIT_STACK_SIZE) TRY(context_wait(context) ?: context_current(&context));
     return context->calls->set_limit(context->native, limit, value);
 }
 

@@ -3,7 +3,7 @@
 #include "driver/arrays.h"
 #include "driver/graph_hooks.h"
 
-// An asynchronous copy from pageable memory takes a snapshot of up to this much, and otherwise
+// An asynchronous copy from pageable memory takes a snapshot of less than this, and otherwise
 // waits, as a card does when its staging buffers are full.
 enum { SNAPSHOT_BYTES = 4 << 20 };
 
@@ -132,12 +132,6 @@ static Residence residence_of(Side side) {
     return (Residence){.context = allocation->context ? allocation->context->handle : NULL};
 }
 
-static CUresult wait_for(CUstream handle) {
-    Stream *stream;
-    TRY(stream_find(handle, &stream));
-    return stream_wait(stream, true);
-}
-
 // A blocking copy to or from another context's memory also follows that context's legacy stream.
 static CUresult follow(CUcontext other, bool *blocks) {
     Context *current, *context;
@@ -156,11 +150,11 @@ static CUresult copy(Side to, Side from, Extent extent) {
     TRY(follow(source.context, &blocks));
     Stream *stream;
     TRY(stream_find(NULL, &stream));
-    TRY(capture_check_stream(stream));
+    TRY(capture_check_submission(stream));
     blocks |= stream->context->flags & CU_CTX_SYNC_MEMOPS;
     CUstream handle = stream->handle;
     TRY(stream_submit(stream, &(Operation){OPERATION_COPY, .copy = describe(to, from, extent)}));
-    return blocks && extent.width ? wait_for(handle) : CUDA_SUCCESS;
+    return blocks && extent.width ? stream_finish(handle) : CUDA_SUCCESS;
 }
 
 static CUresult copy_async(Side to, Side from, Extent extent, CUstream handle) {
@@ -169,12 +163,12 @@ static CUresult copy_async(Side to, Side from, Extent extent, CUstream handle) {
     if (stream->capture) return stream_submit(stream, &operation);
     Residence target = residence_of(to), source = residence_of(from);
     size_t bytes = extent.width * extent.height * extent.depth;
-    bool blocks = target.pageable || (source.pageable && bytes > SNAPSHOT_BYTES) ||
+    bool blocks = target.pageable || (source.pageable && bytes >= SNAPSHOT_BYTES) ||
                   (target.on_host && source.on_host);
     operation.snapshot = source.pageable && !blocks;
     handle = stream->handle;
     TRY(stream_submit(stream, &operation));
-    return blocks && bytes ? wait_for(handle) : CUDA_SUCCESS;
+    return blocks && bytes ? stream_finish(handle) : CUDA_SUCCESS;
 }
 
 // ---- One dimension.
@@ -311,14 +305,17 @@ CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *c, CUstream stream) {
 static CUresult check_batch(CUstream handle) {
     ENTER_STREAM(stream, handle);
     REQUIRE_VALUE(stream->kind != QUEUE_LEGACY);
-    return capture_check_stream(stream);
+    return stream->capture ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : CUDA_SUCCESS;
+}
+
+static bool is_access_order(CUmemcpySrcAccessOrder order) {
+    return order >= CU_MEMCPY_SRC_ACCESS_ORDER_STREAM && order <= CU_MEMCPY_SRC_ACCESS_ORDER_ANY;
 }
 
 static CUresult copy_in_batch(Side to, Side from, Extent extent, CUmemcpySrcAccessOrder order,
                               CUstream handle) {
     ENTER_STREAM(stream, handle);
-    REQUIRE_VALUE(order >= CU_MEMCPY_SRC_ACCESS_ORDER_STREAM &&
-                  order <= CU_MEMCPY_SRC_ACCESS_ORDER_ANY);
+    REQUIRE_VALUE(is_access_order(order) && extent.width && extent.height && extent.depth);
     Operation operation = {OPERATION_COPY, .copy = describe(to, from, extent),
                            .snapshot = order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL};
     return stream_submit(stream, &operation);
@@ -330,6 +327,9 @@ CUresult cuMemcpyBatchAsync(CUdeviceptr *to, CUdeviceptr *from, size_t *sizes, s
     TRY(check_batch(stream));
     REQUIRE_VALUE(to && from && sizes && count && attributes && first_indices && attribute_count &&
                   attribute_count <= count && first_indices[0] == 0);
+    for (size_t i = 0; i < attribute_count; i++)
+        REQUIRE_VALUE(is_access_order(attributes[i].srcAccessOrder) && first_indices[i] < count &&
+                      (!i || first_indices[i] > first_indices[i - 1]));
     for (size_t i = 0, set = 0; i < count; i++) {
         if (set + 1 < attribute_count && first_indices[set + 1] == i) set++;
         TRY(copy_in_batch(unified(to[i]), unified(from[i]), line(sizes[i]),
@@ -344,7 +344,9 @@ static CUresult find_element_bytes(const CUmemcpy3DOperand *operand, size_t *byt
     REQUIRE_VALUE(operand->type == CU_MEMCPY_OPERAND_TYPE_ARRAY);
     CUDA_ARRAY3D_DESCRIPTOR shape;
     TRY(cuArray3DGetDescriptor(&shape, operand->op.array.array));
-    *bytes = texel_describe(shape.Format, shape.NumChannels).bytes;
+    size_t own = texel_describe(shape.Format, shape.NumChannels).bytes;
+    REQUIRE_VALUE(!*bytes || *bytes == own);
+    *bytes = own;
     return CUDA_SUCCESS;
 }
 
@@ -363,9 +365,10 @@ CUresult cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP *copies,
     TRY(check_batch(stream));
     REQUIRE_VALUE(count && copies && !flags);
     for (const CUDA_MEMCPY3D_BATCH_OP *each = copies; each < copies + count; each++) {
-        size_t element = 1;
+        size_t element = 0;
         TRY(find_element_bytes(&each->src, &element));
         TRY(find_element_bytes(&each->dst, &element));
+        element = MAX(element, 1);
         CUextent3D size = each->extent;
         TRY(copy_in_batch(side_of(&each->dst, size, element), side_of(&each->src, size, element),
                           (Extent){size.width * element, size.height, size.depth},

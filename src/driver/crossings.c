@@ -68,27 +68,13 @@ static CUresult follow(CUstream later, CUstream earlier) {
     return result; // NOLINT(clang-analyzer-unix.Malloc): the two calls free it
 }
 
-static CUresult open_side_stream(Context *context, CUstream *handle) {
-    Stream *stream;
-    TRY(context_check(context));
-    TRY(stream_create(context, QUEUE_INDEPENDENT, 0, &stream));
-    *handle = stream->handle;
-    return CUDA_SUCCESS;
-}
-
-static CUresult close_side_stream(CUstream handle, CUresult result) {
-    Stream *stream = handle_find(handle, HANDLE_STREAM);
-    if (stream) stream_destroy(stream);
-    return result;
-}
-
 CUresult crossing_await(Stream *stream, Event *event) {
     if (event->context->calls->event_wait(event->native, false) == CUDA_SUCCESS)
         return CUDA_SUCCESS;
     CUstream waiter = stream->handle, relay;
-    TRY(open_side_stream(event->context, &relay));
+    TRY(stream_open_side(event->context, &relay));
     DeviceCommand wait = {COMMAND_WAIT, .event = event->native};
-    return close_side_stream(relay, submit(relay, &wait) ?: follow(waiter, relay));
+    return stream_close_side(relay, submit(relay, &wait) ?: follow(waiter, relay));
 }
 
 // ---- Copies.
@@ -144,7 +130,7 @@ CUresult crossing_copy(Stream *stream, const CUDA_MEMCPY3D *asked, DeviceCommand
     Context *card = context_for(on_card(to) ? to : from);
     REQUIRE(card, CUDA_ERROR_INVALID_CONTEXT);
     CUstream asker = stream->handle, side;
-    TRY(open_side_stream(card, &side));
-    return close_side_stream(side,
+    TRY(stream_open_side(card, &side));
+    return stream_close_side(side,
                              follow(side, asker) ?: submit(side, command) ?: follow(asker, side));
 }

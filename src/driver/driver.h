@@ -137,6 +137,18 @@ void pools_forget_context(Context *context);
 // The green context that a context's handle stands for, or NULL.
 CUgreenCtx green_context_of(CUcontext handle);
 
+// ---- Attributes of launches, streams and kernel nodes.
+
+enum { LAUNCH_ATTRIBUTE_COUNT = CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING + 1 };
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
+typedef enum { OF_LAUNCH = 1, OF_STREAM = 2, OF_NODE = 4 } AttributeHolder;
+
+bool attribute_suits(CUlaunchAttributeID id, AttributeHolder holder);
+// Whether the holder can take this value, whatever else it has been given.
+CUresult attribute_check(const Device *device, CUlaunchAttributeID id,
+                         const CUlaunchAttributeValue *value, AttributeHolder holder);
+int clamp_priority(int priority);
+
 // ---- Streams and events.
 
 struct Stream {
@@ -158,6 +170,12 @@ CUresult stream_create(Context *context, DeviceQueueKind kind, int priority, Str
 void stream_destroy(Stream *stream);
 // Waits, or without `block` returns CUDA_ERROR_NOT_READY.
 CUresult stream_wait(Stream *stream, bool block);
+// These go by handles, for work of several steps, any of which may wait.
+CUresult stream_finish(CUstream handle);
+// A stream of the driver's own, ordered after no other.
+CUresult stream_open_side(Context *context, CUstream *handle);
+// Returns `result`.
+CUresult stream_close_side(CUstream handle, CUresult result);
 
 // Set during the _ptsz and _ptds forms of a call, where a null stream is the thread's own.
 extern _Thread_local bool stream_default_is_per_thread;
@@ -168,11 +186,16 @@ typedef struct {
     DeviceEvent *native;
     unsigned flags;
     bool recorded;
+    bool destroyed; // by the program; it lasts while graphs hold it
+    unsigned holds;
     struct SharedEvent *shared;     // where other processes can see it
     struct CapturedEvent *captured; // while its last record is one that a capture took
 } Event;
 
 CUresult event_find(CUevent handle, Event **event);
+// For a graph's node. Neither minds an event that has gone with its context.
+void event_hold(CUevent handle);
+void event_release(CUevent handle);
 
 // For an event that other processes see: each also acts on the counters that they share.
 CUresult shared_event_record(Stream *stream, Event *event);

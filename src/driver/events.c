@@ -6,7 +6,8 @@
     TRY(event_find(handle, &event))
 
 CUresult event_find(CUevent handle, Event **event) {
-    REQUIRE(*event = handle_find(handle, HANDLE_EVENT), CUDA_ERROR_INVALID_HANDLE);
+    *event = handle_find(handle, HANDLE_EVENT);
+    REQUIRE(*event && !(*event)->destroyed, CUDA_ERROR_INVALID_HANDLE);
     return context_check((*event)->context);
 }
 
@@ -15,6 +16,16 @@ static void event_destroy(Event *event) {
     if (event->shared) shared_event_destroy(event);
     if (event->native) event->context->calls->event_destroy(event->native);
     object_destroy(event);
+}
+
+void event_hold(CUevent handle) {
+    Event *event = handle_find(handle, HANDLE_EVENT);
+    if (event) event->holds++;
+}
+
+void event_release(CUevent handle) {
+    Event *event = handle_find(handle, HANDLE_EVENT);
+    if (event && !--event->holds && event->destroyed) event_destroy(event);
 }
 
 void events_forget_context(Context *context) {
@@ -42,30 +53,32 @@ CUresult cuEventCreate(CUevent *handle, unsigned flags) {
 
 CUresult cuEventDestroy(CUevent handle) {
     ENTER_EVENT(event, handle);
-    event_destroy(event);
+    event->destroyed = true;
+    if (!event->holds) event_destroy(event);
     return CUDA_SUCCESS;
 }
 
-CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
+// A record's flag for a capture has the same value as a wait's.
+static CUresult submit(OperationKind kind, CUevent event, CUstream handle, unsigned flags) {
     ENTER_STREAM(stream, handle);
     REQUIRE_VALUE(flags <= CU_EVENT_RECORD_EXTERNAL);
     REQUIRE(!flags || stream->capture, CUDA_ERROR_ILLEGAL_STATE);
-    return stream_submit(stream, &(Operation){OPERATION_RECORD, .event = {event, flags}});
+    return stream_submit(stream, &(Operation){kind, .event = {event, flags}});
+}
+
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
+    return submit(OPERATION_RECORD, event, stream, flags);
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
-    return cuEventRecordWithFlags(event, stream, CU_EVENT_RECORD_DEFAULT);
+    return submit(OPERATION_RECORD, event, stream, CU_EVENT_RECORD_DEFAULT);
 }
 
-CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
-    ENTER_STREAM(stream, handle);
-    REQUIRE_VALUE(flags <= CU_EVENT_WAIT_EXTERNAL);
-    REQUIRE(!flags || stream->capture, CUDA_ERROR_ILLEGAL_STATE);
-    return stream_submit(stream, &(Operation){OPERATION_WAIT, .event = {event, flags}});
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+    return submit(OPERATION_WAIT, event, stream, flags);
 }
 
 static CUresult event_wait(Event *event, bool block) {
-    TRY(capture_check_event(event));
     if (event->shared) return shared_event_wait(event, block);
     CUcontext context = event->context->handle;
     return context_waited(context, event->context->calls->event_wait(event->native, block));
@@ -73,12 +86,12 @@ static CUresult event_wait(Event *event, bool block) {
 
 CUresult cuEventQuery(CUevent handle) {
     ENTER_EVENT(event, handle);
-    return event_wait(event, false);
+    return capture_check_event(event) ?: event_wait(event, false);
 }
 
 CUresult cuEventSynchronize(CUevent handle) {
     ENTER_EVENT(event, handle);
-    return event_wait(event, true);
+    return capture_check_event(event) ?: event_wait(event, true);
 }
 
 static bool has_time(const Event *event) {

@@ -1,15 +1,19 @@
 // cuMemset in all its forms.
 #include "driver/graph_hooks.h"
 
-CUresult fill_check(const CUDA_MEMSET_NODE_PARAMS *fill) {
-    size_t element = fill->elementSize, row, span;
+CUresult fill_check_form(const CUDA_MEMSET_NODE_PARAMS *fill) {
+    size_t element = fill->elementSize, row;
     REQUIRE_VALUE(element == 1 || element == 2 || element == 4);
-    if (!fill->width || !fill->height) return CUDA_SUCCESS;
-    REQUIRE_VALUE(!__builtin_mul_overflow(fill->width, element, &row) &&
-                  !__builtin_mul_overflow(fill->height - 1, fill->pitch, &span) &&
-                  !__builtin_add_overflow(span, row, &span));
+    REQUIRE_VALUE(fill->dst % element == 0 && !__builtin_mul_overflow(fill->width, element, &row));
     REQUIRE_VALUE(fill->height == 1 || (fill->pitch >= row && fill->pitch % element == 0));
-    REQUIRE_VALUE(fill->dst % element == 0 &&
+    return CUDA_SUCCESS;
+}
+
+CUresult fill_check(const CUDA_MEMSET_NODE_PARAMS *fill) {
+    size_t span;
+    TRY(fill_check_form(fill));
+    REQUIRE_VALUE(!__builtin_mul_overflow(fill->height - 1, fill->pitch, &span) &&
+                  !__builtin_add_overflow(span, fill->width * fill->elementSize, &span) &&
                   memory_allows(fill->dst, span, CU_MEM_ACCESS_FLAGS_PROT_READWRITE));
     return CUDA_SUCCESS;
 }
@@ -22,13 +26,13 @@ static CUresult fill_async(CUDA_MEMSET_NODE_PARAMS area, CUstream handle) {
 // Even these return early, unless the host can see the memory.
 static CUresult fill(CUDA_MEMSET_NODE_PARAMS area) {
     ENTER_STREAM(stream, NULL);
-    TRY(capture_check_stream(stream));
+    TRY(capture_check_submission(stream));
     const Allocation *allocation = allocation_at(area.dst);
     bool blocks =
         allocation && (allocation_memory_kind(allocation) != DEVICE_MEMORY ||
                        allocation->sync_memops || stream->context->flags & CU_CTX_SYNC_MEMOPS);
     TRY(fill_async(area, NULL));
-    return blocks ? cuStreamSynchronize(NULL) : CUDA_SUCCESS;
+    return blocks ? stream_finish(NULL) : CUDA_SUCCESS;
 }
 
 #define AREA(pitch, width, height)                                                                 \

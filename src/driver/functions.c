@@ -82,10 +82,11 @@ CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, i
     return CUDA_SUCCESS;
 }
 
-// Cache and bank settings are hints, on a card too.
+// Cache and bank settings are hints, on a card too. This one shows in the occupancy.
 CUresult cuFuncSetCacheConfig(CUfunction handle, CUfunc_cache preference) {
     ENTER_FUNCTION(function, handle);
     REQUIRE_VALUE(preference <= CU_FUNC_CACHE_PREFER_EQUAL);
+    function->cache_preference = preference;
     return CUDA_SUCCESS;
 }
 
@@ -103,8 +104,8 @@ CUresult cuFuncGetModule(CUmodule *module, CUfunction handle) {
 }
 
 CUresult cuFuncGetName(const char **name, CUfunction handle) {
+    REQUIRE_VALUE(name && handle);
     ENTER_FUNCTION(function, handle);
-    REQUIRE_VALUE(name);
     *name = function->facts->name;
     return CUDA_SUCCESS;
 }
@@ -143,8 +144,8 @@ CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel handle) {
 }
 
 CUresult cuKernelGetName(const char **name, CUkernel handle) {
+    REQUIRE_VALUE(name && handle);
     ENTER_KERNEL(kernel, handle);
-    REQUIRE_VALUE(name);
     *name = kernel->facts->name;
     return CUDA_SUCCESS;
 }

@@ -122,8 +122,6 @@ void node_set_work(Node *node, Work *work) {
     node->work = *work;
     for (unsigned i = 0; i < work->child_count; i++) graph_child(work, i)->parent = node;
     if (work->condition) work->condition->used = true;
-    if (work->type == CU_GRAPH_NODE_TYPE_MEM_FREE && work->memory->owner == node->graph)
-        work->memory->freed_by = node;
 }
 
 static void node_free(Node *node) {
@@ -190,6 +188,7 @@ CUresult graph_create(Graph **graph) {
 }
 
 void graph_destroy(Graph *graph) {
+    if (graph->capturing) capture_forget_graph(graph);
     ARRAY_EACH (node, graph->nodes) {
         GraphMemory *memory = (*node)->work.memory;
         if (memory && memory->owner == graph) memory->owner = NULL;
@@ -221,6 +220,11 @@ static CUresult copy_contents(Graph *copy, const Graph *graph) {
         const Node *original = graph->nodes.items[(*node)->index];
         TRY(copy_edges(&(*node)->before, &original->before, copy));
         TRY(copy_edges(&(*node)->after, &original->after, copy));
+    }
+    // Kernels may store to a condition that no node reads.
+    ARRAY_EACH (condition, graph->conditions) {
+        REQUIRE_MEMORY(HEAP_PUSH(copy->conditions, *condition));
+        (*condition)->references++;
     }
     ARRAY_EACH (holding, graph->holdings) {
         REQUIRE_MEMORY(HEAP_PUSH(copy->holdings, *holding));

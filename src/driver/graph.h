@@ -32,6 +32,7 @@ typedef struct GraphMemory {
     // The graph that allocates it, and the node there that frees it last. These are only compared.
     const Graph *owner;
     const Node *freed_by;
+    bool freed_elsewhere; // by a node of another graph
     CUmemPoolProps pool;
     CUmemAccessDesc *accesses;
     size_t access_count;
@@ -51,7 +52,7 @@ typedef struct {
     CUcontext context;
     Operation operation;
     CUlaunchAttributeValue *attributes; // a kernel's, by CUlaunchAttributeID; NULL until one is set
-    void **arguments;                   // a kernel's; NULL until they are asked for
+    void **arguments; // a kernel's parameters, as they were given; NULL until they are asked for
     GraphMemory *memory;
     Condition *condition;
     CUgraphConditionalNodeType condition_type;
@@ -86,7 +87,7 @@ struct Graph {
     ARRAY(Node *) nodes;
     ARRAY(Condition *) conditions;
     ARRAY(Holding) holdings;
-    CUgraphExec exec; // the latest made from it
+    CUgraphExec exec; // the latest made or updated from it
     bool capturing;
 };
 
@@ -117,26 +118,57 @@ enum {
     UNIQUE_NODES = MEMORY_NODES | 1 << CU_GRAPH_NODE_TYPE_CONDITIONAL,
 };
 
+// ---- capture.c
+
+void capture_forget_graph(const Graph *graph);
+
 // ---- graph_work.c: what nodes do.
 
 // Checks `parameters`, and fills in their outputs. `old` is the work that this is to replace.
 CUresult work_create(Work *work, const Node *node, CUgraphNodeParams *parameters, const Work *old);
-CUresult work_from_operation(Work *work, const Node *node, Context *context,
+CUresult work_from_operation(Work *work, const Node *node, const Stream *stream,
                              const Operation *operation);
 static inline bool work_has_operation(const Work *work) {
     return work->type != CU_GRAPH_NODE_TYPE_EMPTY && !work->memory && !work->child_count;
 }
+CUresult work_keep_operation(Work *work, const Operation *operation);
 CUresult work_copy(Work *copy, const Work *work);
 void work_free(Work *work);
 void condition_release(Condition *condition);
 // As the node's own Get call gives them. Pointers stay good until the work changes.
 CUresult work_parameters(Work *work, CUgraphNodeParams *parameters);
 
+// ---- graph_kernels.c
+
+CUresult kernel_work_create(Work *work, const CUDA_KERNEL_NODE_PARAMS_v3 *kernel, const Work *old);
+CUresult kernel_work_capture(Work *work, const Stream *stream, const Launch *launch);
+// NULL gives it the attributes of a new node.
+CUresult kernel_work_keep_attributes(Work *work, const CUlaunchAttributeValue *attributes);
+CUresult kernel_work_parameters(Work *work, CUDA_KERNEL_NODE_PARAMS_v3 *kernel);
+int kernel_work_priority(const Work *work); // as it was asked for
+
+// ---- graph_exec.c
+
+typedef struct {
+    CUgraphExec handle;
+    Graph *graph;   // its own copy, whose nodes the program names by their originals
+    CUgraph source; // that it was made or last updated from
+    Plan *plan;     // NULL from a change until the next launch
+    cuuint64_t flags;
+    // A launch waits for the one before it, which `finished` follows on that stream.
+    CUevent finished;
+    CUcontext finished_context;
+    unsigned long long last_stream;
+} Exec;
+
+CUresult exec_find(CUgraphExec handle, Exec **exec);
+void exec_forget_plan(Exec *exec);
+
 // ---- graph_memory.c
 
 CUresult graph_memory_create(Work *work, const Node *node,
                              CUDA_MEM_ALLOC_NODE_PARAMS_v2 *parameters);
-CUresult graph_memory_find(Work *work, const Graph *graph, CUdeviceptr address);
+CUresult graph_memory_find(Work *work, const Node *node, CUdeviceptr address);
 void graph_memory_release(GraphMemory *memory);
 void graph_memory_set_live(GraphMemory *memory, bool live);
 
@@ -147,8 +179,9 @@ void user_object_release(UserObject *object, unsigned count);
 
 // ---- graph_plan.c
 
-// Fails with CUDA_ERROR_INVALID_VALUE if the edges make a cycle.
-CUresult plan_create(const Graph *graph, Plan **made);
+// Fails with CUDA_ERROR_INVALID_VALUE if the edges make a cycle, and then gives the original of a
+// node on it, if `culprit` is not NULL.
+CUresult plan_create(const Graph *graph, Plan **made, CUgraphNode *culprit);
 void plan_release(Plan *plan);
 // May wait. With `auto_free`, allocations that an earlier launch left are freed first.
 CUresult plan_launch(Plan *plan, CUstream stream, bool auto_free);

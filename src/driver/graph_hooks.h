@@ -3,6 +3,11 @@
 #include "driver/memory.h"
 #include "driver/operation.h"
 
+// Lets a kernel start before the one that it follows has ended.
+#define PROGRAMMATIC_EDGE                                                                          \
+    ((CUgraphEdgeData){.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,                        \
+                       .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC})
+
 // Sees every operation first. True if it is not to run: a capture took it, or it breaks one.
 bool capture_divert(Stream *stream, const Operation *operation, CUresult *result);
 
@@ -16,6 +21,8 @@ CUresult capture_check_unsafe_call(void);
 
 // Before work that no graph can hold, and that does not make the host wait.
 CUresult capture_check_submission(Stream *stream);
+// Before the questions that a card will not answer about a stream that is being captured.
+CUresult capture_check_query(Stream *stream);
 // A launch that is refused spoils its stream's capture.
 void capture_spoil(Stream *stream);
 

@@ -21,10 +21,8 @@ static void set_mapped(GraphMemory *memory, bool mapped) {
 void graph_memory_release(GraphMemory *memory) {
     if (--memory->references) return;
     if (memory->allocation) {
-        Allocation gone = *memory->allocation;
         set_mapped(memory, false);
-        allocation_remove(memory->allocation);
-        gone.device->calls->release(gone.device, DEVICE_MEMORY, gone.size, gone.address);
+        allocation_release(memory->allocation);
     }
     LIST_REMOVE(memory, link);
     free(memory->accesses);
@@ -70,23 +68,29 @@ CUresult graph_memory_create(Work *work, const Node *node,
         REQUIRE_MEMORY(memory->accesses = calloc(accesses, sizeof *memory->accesses));
         memcpy(memory->accesses, parameters->accessDescs, accesses * sizeof *memory->accesses);
     }
-    TRY(device->calls->allocate(device, DEVICE_MEMORY, size, &parameters->dptr));
-    Allocation range = {parameters->dptr, size,           ALLOCATION_GRAPH, CU_MEMORYTYPE_DEVICE,
-                        .device = device, .owner = memory};
-    CUresult result = allocation_add(range, &memory->allocation);
-    if (result) device->calls->release(device, DEVICE_MEMORY, size, parameters->dptr);
-    return result;
+    TRY(allocation_create((Allocation){.size = size,
+                                       .kind = ALLOCATION_GRAPH,
+                                       .type = CU_MEMORYTYPE_DEVICE,
+                                       .device = device,
+                                       .owner = memory},
+                          &parameters->dptr));
+    memory->allocation = allocation_at(parameters->dptr);
+    return CUDA_SUCCESS;
 }
 
-// Memory that its own graph frees cannot be freed anywhere else.
-CUresult graph_memory_find(Work *work, const Graph *graph, CUdeviceptr address) {
+// Memory is freed by its own graph or by others, never by both.
+CUresult graph_memory_find(Work *work, const Node *node, CUdeviceptr address) {
     Allocation *allocation = allocation_at(address);
     REQUIRE_VALUE(allocation && allocation->address == address &&
                   allocation->kind == ALLOCATION_GRAPH);
     GraphMemory *memory = allocation->owner;
     REQUIRE_VALUE(!memory->freed_by);
-    if (memory->owner != graph) {
-        ARRAY_EACH (node, graph->nodes) REQUIRE_VALUE((*node)->work.memory != memory);
+    if (memory->owner == node->graph) {
+        REQUIRE_VALUE(!memory->freed_elsewhere);
+        memory->freed_by = node;
+    } else {
+        ARRAY_EACH (other, node->graph->nodes) REQUIRE_VALUE((*other)->work.memory != memory);
+        memory->freed_elsewhere = true;
     }
     memory->references++;
     work->memory = memory;

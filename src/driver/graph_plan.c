@@ -31,6 +31,7 @@ struct Plan {
     size_t branches;
     ARRAY(UserObject *) objects;
     bool has_conditions, has_memory;
+    CUgraphNode on_cycle; // the original of a node, where planning fails for a cycle
 };
 
 void plan_release(Plan *plan) {
@@ -71,7 +72,7 @@ static CUresult add_node(Plan *plan, const Node *node) {
         REQUIRE_MEMORY(HEAP_RESERVE(step->bodies, work->child_count));
         for (; step->bodies.count < work->child_count; step->bodies.count++)
             TRY(plan_create(graph_child(work, step->bodies.count),
-                            &step->bodies.items[step->bodies.count]));
+                            &step->bodies.items[step->bodies.count], &plan->on_cycle));
     } else {
         Operation clone;
         TRY(operation_clone(&work->operation, &clone));
@@ -97,6 +98,18 @@ static CUresult add_to_branch(Plan *plan, const Node *node) {
     return CUDA_SUCCESS;
 }
 
+// A node that was never reached follows another such, so going back long enough ends on a cycle.
+static const Node *find_cycle(const Graph *graph, const size_t *edges_met) {
+    const Node *node = graph->nodes.items[0];
+    while (edges_met[node->index] == node->before.count) node = graph->nodes.items[node->index + 1];
+    for (size_t steps = 0; steps < graph->nodes.count; steps++) {
+        const Edge *edge = node->before.items;
+        while (edges_met[edge->node->index] == edge->node->before.count) edge++;
+        node = edge->node;
+    }
+    return node;
+}
+
 // Takes nodes in the order that they were made, except where one must wait for a later one.
 static CUresult add_nodes(Plan *plan, const Graph *graph, bool with_branches, size_t *edges_met,
                           const Node **ready) {
@@ -117,8 +130,9 @@ static CUresult add_nodes(Plan *plan, const Graph *graph, bool with_branches, si
             }
         }
     }
-    REQUIRE_VALUE(added == graph->nodes.count);
-    return CUDA_SUCCESS;
+    if (added == graph->nodes.count) return CUDA_SUCCESS;
+    plan->on_cycle = find_cycle(graph, edges_met)->original;
+    return CUDA_ERROR_INVALID_VALUE;
 }
 
 static CUresult add_graph(Plan *plan, const Graph *graph, bool with_branches) {
@@ -135,11 +149,12 @@ static CUresult add_graph(Plan *plan, const Graph *graph, bool with_branches) {
     return result;
 }
 
-CUresult plan_create(const Graph *graph, Plan **made) {
+CUresult plan_create(const Graph *graph, Plan **made, CUgraphNode *culprit) {
     Plan *plan = calloc(1, sizeof *plan);
     REQUIRE_MEMORY(plan);
     plan->references = 1;
     CUresult result = add_graph(plan, graph, settings()->tool == TOOL_CHECK);
+    if (culprit) *culprit = plan->on_cycle;
     if (result)
         plan_release(plan);
     else
@@ -182,20 +197,15 @@ static CUresult order_streams(CUstream earlier, CUstream later) {
 
 static CUresult open_side_stream(CUcontext handle, CUstream *side) {
     Context *context;
-    Stream *stream;
-    TRY(context_find(handle, &context));
-    TRY(stream_create(context, QUEUE_INDEPENDENT, 0, &stream));
-    *side = stream->handle;
-    return CUDA_SUCCESS;
+    return context_find(handle, &context) ?: stream_open_side(context, side);
 }
 
 // A node of another context runs on a stream of that context, in its turn.
 static CUresult run_elsewhere(CUstream stream, const Step *step) {
     CUstream side;
     TRY(open_side_stream(step->context, &side));
-    CUresult result = order_streams(stream, side) ?: run_operation(side, &step->operation) ?: order_streams(side, stream);
-    cuStreamDestroy(side);
-    return result;
+    CUresult result = order_streams(stream, side) ?: run_operation(side, &step->operation);
+    return stream_close_side(side, result ?: order_streams(side, stream));
 }
 
 static CUresult run_step(CUstream handle, const Step *step) {
@@ -210,16 +220,10 @@ static CUresult run_step(CUstream handle, const Step *step) {
     return operation_run(stream, &step->operation);
 }
 
-static CUresult wait_for(CUstream handle) {
-    Stream *stream;
-    TRY(stream_find(handle, &stream));
-    return stream_wait(stream, true);
-}
-
 // Waits for the work before each look at the condition.
 static CUresult run_conditional(CUstream side, const Step *step) {
     do {
-        TRY(wait_for(side));
+        TRY(stream_finish(side));
         unsigned body = step->condition_type == CU_GRAPH_COND_TYPE_SWITCH ? step->condition->value
                                                                           : !step->condition->value;
         if (body >= step->bodies.count) break;
@@ -236,8 +240,8 @@ static void decide(void *data, CUresult fault) {
     Context *context;
     api_lock();
     if (!fault && !open_side_stream(step->context, &side)) {
-        CUresult result = run_conditional(side, step) ?: wait_for(side);
-        cuStreamDestroy(side);
+        CUresult result =
+            stream_close_side(side, run_conditional(side, step) ?: stream_finish(side));
         // No caller is left to take an error, so the context does.
         if (result && !context_find(step->context, &context)) context->error = result;
     }
@@ -308,8 +312,7 @@ static CUresult submit_side_by_side(Plan *plan, CUstream handle) {
                           ? submit_branches(plan, stream->context->handle, streams, ends)
                           : CUDA_ERROR_OUT_OF_MEMORY;
     for (size_t i = 1; streams && i < plan->branches && streams[i]; i++) {
-        result = order_streams(streams[i], handle) ?: result;
-        cuStreamDestroy(streams[i]);
+        result = stream_close_side(streams[i], order_streams(streams[i], handle) ?: result);
     }
     for (size_t i = 0; ends && i < plan->nodes.count; i++)
         if (ends[i]) cuEventDestroy(ends[i]);

@@ -131,8 +131,10 @@ CUresult cuCtxFromGreenCtx(CUcontext *context, CUgreenCtx handle) {
 }
 
 CUresult cuGreenCtxGetId(CUgreenCtx handle, unsigned long long *id) {
-    if (!handle) return cuCtxGetId(NULL, id);
-    ENTER_GREEN(green, handle);
+    CUcontext current;
+    ENTER();
+    if (!handle && !cuCtxGetCurrent(&current)) handle = green_context_of(current);
+    REQUIRE(handle_find(handle, HANDLE_GREEN_CONTEXT), CUDA_ERROR_INVALID_CONTEXT);
     REQUIRE_VALUE(id);
     *id = (uintptr_t)handle;
     return CUDA_SUCCESS;

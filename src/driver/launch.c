@@ -27,8 +27,7 @@ static CUresult check_cluster(const Function *function, LaunchShape *shape) {
 }
 
 CUresult launch_check_shape(const Function *function, LaunchShape *shape) {
-    const GpuModel *model = &function->module->context->device->model;
-    const GpuArchitecture *gpu = model->architecture;
+    const GpuArchitecture *gpu = function->module->context->device->model.architecture;
     const unsigned *required = function->facts->required_block;
     const int *attributes = function->attributes;
     for (int i = 0; i < 3; i++) {
@@ -39,13 +38,18 @@ CUresult launch_check_shape(const Function *function, LaunchShape *shape) {
         memcpy(shape->block, required, sizeof shape->block);
     REQUIRE_VALUE(!required[0] || memcmp(shape->block, required, sizeof shape->block) == 0);
     unsigned threads = volume(shape->block);
-    REQUIRE_VALUE(threads <= (unsigned)attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK]);
+    unsigned most = attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK];
+    REQUIRE_VALUE(threads <= gpu->threads_per_block);
+    if (threads > most)
+        return function->facts->bounded || function_registers_fit(function, most + 1)
+                   ? CUDA_ERROR_INVALID_VALUE
+                   : CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     REQUIRE_VALUE((int64_t)shape->shared_bytes <=
                   attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES]);
     TRY(check_cluster(function, shape));
     if (shape->cooperative)
-        REQUIRE(volume(shape->grid) <= function_occupancy(function, threads, shape->shared_bytes) *
-                                           model->multiprocessors,
+        REQUIRE(volume(shape->grid) <=
+                    function_cooperative_limit(function, threads, shape->shared_bytes),
                 CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
     return CUDA_SUCCESS;
 }
@@ -89,7 +93,7 @@ CUresult launch_describe(Context *context, CUfunction handle, LaunchShape shape,
     TRY(function_find(handle, context, &function));
     TRY(launch_check_shape(function, &shape));
     TRY(gather(function->facts, parameters, extra, buffer));
-    *launch = (Launch){function->handle, shape, buffer, function->facts->parameter_bytes};
+    *launch = (Launch){function->handle, shape, buffer, function->facts->parameter_bytes, extra};
     return CUDA_SUCCESS;
 }
 
@@ -121,19 +125,60 @@ static bool launches_block(void) {
     return setting;
 }
 
+// The event that an attribute has recorded with its launch, or NULL. It may fire while the kernel
+// runs, and here fires when it ends.
+static Operation *record_of(const CUlaunchAttribute *attribute, Operation *record) {
+    const CUlaunchAttributeValue *value = &attribute->value;
+    *record = (Operation){OPERATION_RECORD};
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) {
+        record->event.handle = value->programmaticEvent.event;
+        record->event.external = value->programmaticEvent.flags & CU_EVENT_RECORD_EXTERNAL;
+        record->event.edge = PROGRAMMATIC_EDGE;
+    } else if (attribute->id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
+        record->event.handle = value->launchCompletionEvent.event;
+        record->event.external = value->launchCompletionEvent.flags & CU_EVENT_RECORD_EXTERNAL;
+        record->event.edge.from_port = CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER;
+    } else {
+        return NULL;
+    }
+    return record;
+}
+
+static CUresult check_attribute(const Stream *stream, const CUlaunchAttribute *attribute,
+                                const LaunchShape *shape) {
+    TRY(attribute_check(stream->context->device, attribute->id, &attribute->value, OF_LAUNCH));
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION)
+        REQUIRE(shape->cluster[0] || !attribute->value.preferredClusterDim.x,
+                CUDA_ERROR_INVALID_CLUSTER_SIZE);
+    Operation record;
+    Event *event;
+    if (!record_of(attribute, &record)) return CUDA_SUCCESS;
+    TRY(event_find(record.event.handle, &event));
+    REQUIRE(event->context == stream->context, CUDA_ERROR_INVALID_HANDLE);
+    REQUIRE((event->flags & ~CU_EVENT_BLOCKING_SYNC) == CU_EVENT_DISABLE_TIMING,
+            CUDA_ERROR_NOT_SUPPORTED);
+    REQUIRE(!record.event.external || stream->capture, CUDA_ERROR_ILLEGAL_STATE);
+    return CUDA_SUCCESS;
+}
+
 static CUresult launch(CUfunction function, LaunchShape shape, CUstream handle, void **parameters,
-                       void **extra) {
+                       void **extra, const CUlaunchAttribute *attributes, unsigned count) {
     ENTER_STREAM(stream, handle);
     char buffer[MAX_PARAMETER_BYTES];
     Operation operation = {OPERATION_LAUNCH};
     CUresult result = launch_describe(stream->context, function, shape, parameters, extra, buffer,
                                       &operation.launch);
+    for (unsigned i = 0; i < count && !result; i++)
+        result = check_attribute(stream, &attributes[i], &operation.launch.shape);
     if (result) capture_spoil(stream);
+    operation.launch.attributes = attributes;
+    operation.launch.attribute_count = count;
     bool waits = launches_block() && !stream->capture;
     TRY(result ?: stream_submit(stream, &operation));
-    if (!waits) return CUDA_SUCCESS;
-    TRY(stream_find(handle, &stream));
-    return stream_wait(stream, true);
+    for (unsigned i = 0; i < count; i++)
+        if (record_of(&attributes[i], &operation))
+            TRY(stream_find(handle, &stream) ?: stream_submit(stream, &operation));
+    return waits ? stream_finish(handle) : CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
@@ -141,7 +186,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                         CUstream stream, void **parameters, void **extra) {
     LaunchShape shape = {
         {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, .shared_bytes = shared_bytes};
-    return launch(function, shape, stream, parameters, extra);
+    return launch(function, shape, stream, parameters, extra, NULL, 0);
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
@@ -152,7 +197,7 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigne
                          {block_x, block_y, block_z},
                          .shared_bytes = shared_bytes,
                          .cooperative = true};
-    return launch(function, shape, stream, parameters, NULL);
+    return launch(function, shape, stream, parameters, NULL, NULL, 0);
 }
 
 CUresult launch_shape_of(const CUlaunchConfig *config, LaunchShape *shape) {
@@ -163,32 +208,17 @@ CUresult launch_shape_of(const CUlaunchConfig *config, LaunchShape *shape) {
     for (unsigned i = 0; i < config->numAttrs; i++) {
         CUlaunchAttributeID id = config->attrs[i].id;
         const CUlaunchAttributeValue *value = &config->attrs[i].value;
-        REQUIRE_VALUE(id <= CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING);
         if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) shape->cooperative = value->cooperative;
         if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
             memcpy(shape->cluster, &value->clusterDim, sizeof shape->cluster);
-        if (id == CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE &&
-            value->deviceUpdatableKernelNode.deviceUpdatable)
-            return driver_explain(CUDA_ERROR_NOT_SUPPORTED,
-                                  "kernel nodes that a kernel updates are not supported; update "
-                                  "the graph from the host");
     }
     return CUDA_SUCCESS;
 }
 
-// The other attributes are hints. Events that may fire while the kernel runs fire when it ends.
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
                           void **extra) {
-    ENTER();
     LaunchShape shape;
     TRY(launch_shape_of(config, &shape));
-    TRY(launch(function, shape, config->hStream, parameters, extra));
-    for (unsigned i = 0; i < config->numAttrs; i++) {
-        const CUlaunchAttribute *attribute = &config->attrs[i];
-        if (attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
-            TRY(cuEventRecord(attribute->value.programmaticEvent.event, config->hStream));
-        if (attribute->id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT)
-            TRY(cuEventRecord(attribute->value.launchCompletionEvent.event, config->hStream));
-    }
-    return CUDA_SUCCESS;
+    return launch(function, shape, config->hStream, parameters, extra, config->attrs,
+                  config->numAttrs);
 }

@@ -218,12 +218,28 @@ CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *size, CUlibrary handle
     return cuModuleGetGlobal(address, size, module, name);
 }
 
+// Managed variables are the same in every context, so any that is active will do.
+static CUresult get_global_anywhere(CUdeviceptr *address, size_t *size, CUlibrary handle,
+                                    const char *name) {
+    ENTER_LIBRARY(library, handle);
+    EACH_OBJECT (Context, context, HANDLE_CONTEXT) {
+        Module *module;
+        if (!context_check(context))
+            return library_module(library, context, &module)
+                       ?: cuModuleGetGlobal(address, size, module->handle, name);
+    }
+    return CUDA_ERROR_INVALID_CONTEXT;
+}
+
 CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *size, CUlibrary handle,
                              const char *name) {
     ENTER();
     REQUIRE_VALUE(address || size);
     CUdeviceptr found;
-    TRY(cuLibraryGetGlobal(&found, size, handle, name));
+    CUcontext current;
+    TRY(cuCtxGetCurrent(&current));
+    TRY(current ? cuLibraryGetGlobal(&found, size, handle, name)
+                : get_global_anywhere(&found, size, handle, name));
     const Allocation *allocation = allocation_at(found);
     REQUIRE(allocation && allocation->managed, CUDA_ERROR_NOT_FOUND);
     if (address) *address = found;

@@ -76,9 +76,15 @@ CUresult cuMemAdvise(CUdeviceptr address, size_t size, CUmem_advise advice,
     ENTER();
     REQUIRE_VALUE(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY &&
                   advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY);
+    TRY(capture_check_unsafe_call());
+    // Even advice that ignores the place wants a kind of place.
+    REQUIRE_VALUE(location.type >= CU_MEM_LOCATION_TYPE_DEVICE &&
+                  location.type <= (advice >= CU_MEM_ADVISE_SET_ACCESSED_BY
+                                        ? CU_MEM_LOCATION_TYPE_HOST
+                                        : CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT));
     uint64_t bit = 0;
     if (advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION || advice >= CU_MEM_ADVISE_SET_ACCESSED_BY)
-        TRY(check_location(&location, &bit));
+        REQUIRE_VALUE(!check_location(&location, &bit));
     Runs runs;
     TRY(find_runs(address, size, &runs));
     for (Run *run = runs.first; run < runs.end; run++) {
@@ -125,6 +131,7 @@ CUresult cuMemPrefetchBatchAsync(CUdeviceptr *addresses, size_t *sizes, size_t c
                                  size_t location_count, unsigned long long flags, CUstream stream) {
     TRY(cuMemDiscardBatchAsync(addresses, sizes, count, flags, stream));
     REQUIRE_VALUE(locations && first_indices && location_count && first_indices[0] == 0);
+    REQUIRE_VALUE(location_count <= count && first_indices[location_count - 1] < count);
     for (size_t i = 0, place = 0; i < count; i++) {
         if (place + 1 < location_count && first_indices[place + 1] == i) place++;
         TRY(cuMemPrefetchAsync(addresses[i], sizes[i], locations[place], 0, stream));
@@ -139,7 +146,7 @@ CUresult cuStreamAttachMemAsync(CUstream handle, CUdeviceptr address, size_t siz
                   (!size || size == allocation->size));
     REQUIRE_VALUE(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
                   (flags == CU_MEM_ATTACH_SINGLE && stream->kind != QUEUE_LEGACY));
-    return capture_check_submission(stream);
+    return capture_check_stream(stream);
 }
 
 // ---- Reading it back. An answer is what every page of the range has in common.
@@ -151,6 +158,10 @@ static CUmemLocation common_location(CUmemLocation a, CUmemLocation b) {
 static int ordinal_of(CUmemLocation location) {
     if (location.type == CU_MEM_LOCATION_TYPE_DEVICE) return location.id;
     return location.type ? CU_DEVICE_CPU : CU_DEVICE_INVALID;
+}
+
+static int id_of(CUmemLocation location) {
+    return location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA ? location.id : ordinal_of(location);
 }
 
 static void list_devices(int *ordinals, size_t room, uint64_t bits) {
@@ -180,10 +191,10 @@ CUresult cuMemRangeGetAttribute(void *data, size_t data_size, CUmem_range_attrib
     case CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: *value = all.read_mostly; break;
     case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION: *value = ordinal_of(all.preferred); break;
     case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE: *value = all.preferred.type; break;
-    case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID: *value = all.preferred.id; break;
+    case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID: *value = id_of(all.preferred); break;
     case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION: *value = ordinal_of(all.prefetched); break;
     case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE: *value = all.prefetched.type; break;
-    case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID: *value = all.prefetched.id; break;
+    case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID: *value = id_of(all.prefetched); break;
     case CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY:
         list_devices(value, data_size / sizeof(int), all.accessed_by);
         break;

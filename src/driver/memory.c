@@ -127,7 +127,7 @@ CUresult memory_wait_for_users(const Allocation *allocation) {
 
 CUresult memory_free(CUdeviceptr address, unsigned kinds) {
     ENTER();
-
+    TRY(capture_check_unsafe_call());
     Allocation *allocation = allocation_at(address);
     if (!allocation || allocation->address != address || !(kinds >> allocation->kind & 1)) {
         CUresult state = context_current(&(Context *){0});
@@ -135,7 +135,6 @@ CUresult memory_free(CUdeviceptr address, unsigned kinds) {
         return state ? state : CUDA_ERROR_INVALID_VALUE;
     }
     if (allocation->context) TRY(context_check(allocation->context));
-    TRY(capture_check_unsafe_call());
     Context *current;
     if (allocation->kind == ALLOCATION_POOLED && context_current(&current) == CUDA_SUCCESS)
         return pool_free(current, NULL, allocation);
@@ -176,15 +175,25 @@ CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *size, CUdeviceptr addre
     ENTER_CONTEXT(context);
     const Allocation *allocation = allocation_at(address);
     REQUIRE(allocation, CUDA_ERROR_NOT_FOUND);
+    // These are mapped for a device only once it is given access.
+    if (allocation->kind == ALLOCATION_MAPPED)
+        REQUIRE(allocation_access(allocation, context), CUDA_ERROR_NOT_FOUND);
+    if (allocation->kind == ALLOCATION_POOLED && allocation->type == CU_MEMORYTYPE_HOST)
+        REQUIRE(pool_access(allocation, context->device->ordinal), CUDA_ERROR_NOT_FOUND);
     if (base) *base = allocation->address;
     if (size) *size = allocation->size;
     return CUDA_SUCCESS;
 }
 
+static bool is_page_locked(const Allocation *allocation) {
+    return allocation->kind == ALLOCATION_PINNED || allocation->kind == ALLOCATION_REGISTERED;
+}
+
 CUresult cuMemHostGetFlags(unsigned *flags, void *pointer) {
     ENTER_CONTEXT(context);
     const Allocation *allocation = allocation_at((uintptr_t)pointer);
-    REQUIRE_VALUE(flags && allocation && allocation->type == CU_MEMORYTYPE_HOST);
+    REQUIRE_VALUE(flags && allocation &&
+                  (is_page_locked(allocation) || allocation->kind == ALLOCATION_MANAGED));
     *flags = allocation->flags;
     return CUDA_SUCCESS;
 }
@@ -192,8 +201,7 @@ CUresult cuMemHostGetFlags(unsigned *flags, void *pointer) {
 CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *pointer, unsigned flags) {
     ENTER_CONTEXT(context);
     const Allocation *allocation = allocation_at((uintptr_t)pointer);
-    REQUIRE_VALUE(address && !flags && allocation &&
-                  (allocation->type == CU_MEMORYTYPE_HOST || allocation->managed));
+    REQUIRE_VALUE(address && !flags && allocation && is_page_locked(allocation));
     *address = (uintptr_t)pointer;
     return CUDA_SUCCESS;
 }

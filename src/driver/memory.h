@@ -34,6 +34,8 @@ typedef struct Allocation {
 
 // The one that holds `address`, or NULL.
 Allocation *allocation_at(CUdeviceptr address);
+// Any one that overlaps the range, or NULL.
+Allocation *allocation_within(CUdeviceptr address, size_t size);
 // Records a range described by the first fields of `description`. `added` is optional. Fails with
 // CUDA_ERROR_ALREADY_MAPPED if it overlaps another.
 CUresult allocation_add(Allocation description, Allocation **added);
@@ -42,7 +44,7 @@ void allocation_remove(Allocation *allocation);
 
 // Whether known memory covers the range. It may span mappings that cuMemMap put side by side.
 bool memory_covers(CUdeviceptr address, size_t size);
-// The same, where those mappings must also allow an access.
+// The same, where the memory must also allow an access.
 bool memory_allows(CUdeviceptr address, size_t size, CUmemAccess_flags access);
 
 // Takes memory from `description.device`, and records it as allocation_add does.
@@ -57,6 +59,8 @@ CUresult location_find(CUmemLocation location, CUdevice *ordinal);
 // The same as an index, where the host comes after every device.
 enum { HOST_SLOT = DEVICE_LIMIT };
 CUresult location_slot(CUmemLocation location, int *slot);
+// Whether memory can be made there, to be shared by these kinds of handle.
+CUresult location_check_home(CUmemLocation location, CUmemAllocationHandleType handles);
 
 // For tsearch, on structs that begin with an address and a size. Ranges that overlap are equal.
 int compare_ranges(const void *first, const void *second);
@@ -74,8 +78,14 @@ void pools_trim(void);
 CUmemoryPool pool_handle_of(const Allocation *allocation);
 // What the device gave for it, which a pool may have made larger.
 size_t allocation_block_size(const Allocation *allocation);
-// A pool's properties, for graphs.
-CUresult pool_properties(CUmemoryPool handle, CUmemPoolProps *properties);
+// Of a pool that exists.
+const CUmemPoolProps *pool_properties(CUmemoryPool handle);
+// Of an ALLOCATION_POOLED.
+CUmemAccess_flags pool_access(const Allocation *allocation, CUdevice ordinal);
+CUmemAllocationHandleType pool_handle_types(const Allocation *allocation);
+
+// Whether the context's kernels may use it.
+CUmemAccess_flags allocation_access(const Allocation *allocation, const Context *context);
 
 // Of an ALLOCATION_MAPPED.
 CUmemAccess_flags mapping_access(const Allocation *allocation, CUdevice ordinal);

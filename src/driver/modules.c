@@ -1,4 +1,5 @@
 #include "driver/modules.h"
+#include "driver/graph_hooks.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -188,6 +189,9 @@ CUresult cuModuleLoad(CUmodule *handle, const char *path) {
 CUresult cuModuleUnload(CUmodule handle) {
     ENTER_MODULE(module, handle);
     REQUIRE(!module->library->handle, CUDA_ERROR_NOT_PERMITTED);
+    TRY(capture_check_unsafe_call());
+    TRY(context_wait(module->context));
+    REQUIRE(handle_find(handle, HANDLE_MODULE), CUDA_ERROR_INVALID_HANDLE);
     library_destroy(module->library);
     return CUDA_SUCCESS;
 }

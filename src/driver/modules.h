@@ -38,6 +38,7 @@ typedef struct {
     DeviceKernel *native;
     const KernelFacts *facts;
     int attributes[CU_FUNC_ATTRIBUTE_MAX];
+    CUfunc_cache cache_preference;
     uint32_t given;           // attributes that were set here, which its kernel's do not change
     struct OldLaunch *staged; // by cuParamSet* and their kin
 } Function;
@@ -85,8 +86,11 @@ CUresult function_find(CUfunction handle, Context *context, Function **function)
 // Gives a function the attributes that were set on its kernel.
 void function_inherit(Function *function, const Kernel *kernel);
 
-// How many blocks of this size each multiprocessor holds.
-unsigned function_occupancy(const Function *function, unsigned threads, size_t dynamic_shared);
+// Whether a block of this size has registers enough.
+bool function_registers_fit(const Function *function, unsigned threads);
+// The most blocks that a cooperative launch may have.
+unsigned function_cooperative_limit(const Function *function, unsigned threads,
+                                    size_t dynamic_shared);
 // The most blocks that one of its clusters may have.
 unsigned function_cluster_limit(const Function *function);
 // Also fills in what the kernel requires and the shape leaves out.

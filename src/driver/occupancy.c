@@ -21,15 +21,46 @@ static unsigned shared_carveout(const GpuArchitecture *gpu, int percent, size_t 
     return gpu->shared;
 }
 
-unsigned function_occupancy(const Function *function, unsigned threads, size_t dynamic_shared) {
+// In percent. A preference for the cache counts where the function sets no share of its own.
+static int preferred_share(const Function *function) {
+    static const int shares[] = {[CU_FUNC_CACHE_PREFER_NONE] = CU_SHAREDMEM_CARVEOUT_DEFAULT,
+                                 [CU_FUNC_CACHE_PREFER_SHARED] = 100,
+                                 [CU_FUNC_CACHE_PREFER_L1] = 0,
+                                 [CU_FUNC_CACHE_PREFER_EQUAL] = 50};
+    int share = ATTRIBUTE(function, PREFERRED_SHARED_MEMORY_CARVEOUT);
+    if (share != CU_SHAREDMEM_CARVEOUT_DEFAULT) return share;
+    return shares[function->cache_preference ?: function->module->context->cache_preference];
+}
+
+static GpuOccupancy occupancy_of(const Function *function, unsigned threads, size_t dynamic_shared,
+                                 unsigned registers) {
     if (dynamic_shared > (size_t)MAX(ATTRIBUTE(function, MAX_DYNAMIC_SHARED_SIZE_BYTES), 0))
-        return 0;
-    GpuBlock block = {threads, ATTRIBUTE(function, NUM_REGS),
-                      ATTRIBUTE(function, SHARED_SIZE_BYTES) + dynamic_shared};
+        return (GpuOccupancy){0};
+    GpuBlock block = {threads, registers, ATTRIBUTE(function, SHARED_SIZE_BYTES) + dynamic_shared};
     GpuArchitecture gpu = *model_of(function)->architecture;
-    gpu.shared =
-        shared_carveout(&gpu, ATTRIBUTE(function, PREFERRED_SHARED_MEMORY_CARVEOUT), block.shared);
-    return gpu_occupancy(&gpu, block).blocks;
+    gpu.shared = shared_carveout(&gpu, preferred_share(function), block.shared);
+    return gpu_occupancy(&gpu, block);
+}
+
+// How many blocks of this size each multiprocessor holds.
+static unsigned function_occupancy(const Function *function, unsigned threads,
+                                   size_t dynamic_shared) {
+    return occupancy_of(function, threads, dynamic_shared, function->facts->certain_registers)
+        .blocks;
+}
+
+bool function_registers_fit(const Function *function, unsigned threads) {
+    return occupancy_of(function, threads, 0, function->facts->certain_registers).by_registers;
+}
+
+// The CPU has far fewer multiprocessors than a card, so it does not count registers as well: that
+// would refuse grids that a card runs.
+unsigned function_cooperative_limit(const Function *function, unsigned threads,
+                                    size_t dynamic_shared) {
+    const Device *device = function->module->context->device;
+    unsigned registers = device->is_card ? function->facts->certain_registers : 0;
+    return occupancy_of(function, threads, dynamic_shared, registers).blocks *
+           device->model.multiprocessors;
 }
 
 unsigned function_cluster_limit(const Function *function) {

@@ -19,12 +19,15 @@ static CUresult check_word(const CUstreamBatchMemOpParams *word) {
     case CU_STREAM_MEM_OP_WAIT_VALUE_64: flag_limit = CU_STREAM_WAIT_VALUE_NOR; break;
     case CU_STREAM_MEM_OP_WRITE_VALUE_32: size = 4; break;
     case CU_STREAM_MEM_OP_WRITE_VALUE_64: break;
-    case CU_STREAM_MEM_OP_BARRIER:
-    case CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES: return CUDA_SUCCESS;
+    case CU_STREAM_MEM_OP_BARRIER: return CUDA_SUCCESS;
+    case CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES: return CUDA_ERROR_NOT_SUPPORTED;
     default: return CUDA_ERROR_INVALID_VALUE;
     }
     CUdeviceptr address = word->waitValue.address;
-    REQUIRE_VALUE((word->waitValue.flags & ~CU_STREAM_WAIT_VALUE_FLUSH) <= flag_limit);
+    bool waits = flag_limit == CU_STREAM_WAIT_VALUE_NOR;
+    REQUIRE(!(waits && word->waitValue.flags & CU_STREAM_WAIT_VALUE_FLUSH),
+            CUDA_ERROR_NOT_SUPPORTED);
+    REQUIRE_VALUE(word->waitValue.flags <= flag_limit);
     REQUIRE_VALUE(address % size == 0 &&
                   memory_allows(address, size, CU_MEM_ACCESS_FLAGS_PROT_READWRITE) &&
                   !allocation_at(address)->managed);
@@ -66,6 +69,13 @@ CUresult operation_check(const Operation *operation) {
     return CUDA_SUCCESS;
 }
 
+bool operation_is_empty(const Operation *operation) {
+    const CUDA_MEMCPY3D *copy = &operation->copy;
+    if (operation->kind == OPERATION_COPY)
+        return !copy->WidthInBytes || !copy->Height || !copy->Depth;
+    return operation->kind == OPERATION_FILL && (!operation->fill.width || !operation->fill.height);
+}
+
 // ---- Running.
 
 static void call_host_function(void *data, CUresult fault) {
@@ -99,8 +109,6 @@ static CUresult run_copy(Stream *stream, const Operation *operation) {
     DeviceCommand command = {COMMAND_COPY};
     TRY(copy_resolve(stream->context, &operation->copy, &command.copy));
     command.copy.snapshot = operation->snapshot;
-    bool empty = !command.copy.width || !command.copy.height || !command.copy.depth;
-    if (empty) return CUDA_SUCCESS;
     return host_memory_card() ? crossing_copy(stream, &operation->copy, &command)
                               : submit(stream, &command);
 }
@@ -117,7 +125,6 @@ static CUresult check_reach(const Stream *stream, CUdeviceptr address) {
 }
 
 static CUresult run_fill(Stream *stream, const CUDA_MEMSET_NODE_PARAMS *fill) {
-    if (!fill->width || !fill->height) return CUDA_SUCCESS;
     TRY(check_reach(stream, fill->dst));
     return submit(stream, &(DeviceCommand){COMMAND_FILL, .fill = *fill});
 }
@@ -126,21 +133,23 @@ static CUresult run_words(CUstream handle, const CUstreamBatchMemOpParams *items
     for (unsigned i = 0; i < count; i++) {
         Stream *stream;
         TRY(stream_find(handle, &stream));
-        TRY(check_reach(stream, items[i].waitValue.address));
+        if (items[i].operation != CU_STREAM_MEM_OP_BARRIER)
+            TRY(check_reach(stream, items[i].waitValue.address));
         TRY(submit(stream, &(DeviceCommand){COMMAND_MEMORY_WORD, .word = items[i]}));
     }
     return CUDA_SUCCESS;
 }
 
 static CUresult run_event(Stream *stream, const Operation *operation) {
-    Event *event;
-    TRY(event_find(operation->event.handle, &event));
+    Event *event = handle_find(operation->event.handle, HANDLE_EVENT);
+    TRY(context_check(event->context));
     if (operation->kind == OPERATION_WAIT) {
         if (event->shared) return shared_event_await(stream, event);
         if (event->context->calls != stream->context->calls) return crossing_await(stream, event);
         return submit(stream, &(DeviceCommand){COMMAND_WAIT, .event = event->native});
     }
     REQUIRE(event->context == stream->context, CUDA_ERROR_INVALID_HANDLE);
+    capture_forget_event(event);
     if (event->shared) return shared_event_record(stream, event);
     CUresult result = submit(stream, &(DeviceCommand){COMMAND_RECORD, .event = event->native});
     event = handle_find(operation->event.handle, HANDLE_EVENT);
@@ -149,6 +158,7 @@ static CUresult run_event(Stream *stream, const Operation *operation) {
 }
 
 static CUresult run_free(Stream *stream, CUdeviceptr address) {
+    TRY(capture_check_unsafe_call());
     Allocation *allocation = allocation_at(address);
     if (allocation->kind == ALLOCATION_POOLED || allocation->kind == ALLOCATION_DEVICE)
         return pool_free(stream->context, stream, allocation);
@@ -163,6 +173,7 @@ static CUresult run_free(Stream *stream, CUdeviceptr address) {
 
 CUresult operation_run(Stream *stream, const Operation *operation) {
     if (operation->kind == OPERATION_LAUNCH) return launch_run(stream, &operation->launch);
+    if (operation_is_empty(operation)) return CUDA_SUCCESS;
     if (operation->kind == OPERATION_COPY) return run_copy(stream, operation);
     TRY(operation_check(operation));
     switch (operation->kind) {
@@ -171,6 +182,7 @@ CUresult operation_run(Stream *stream, const Operation *operation) {
     case OPERATION_MEMORY_WORDS:
         return run_words(stream->handle, operation->words.items, operation->words.count);
     case OPERATION_ALLOCATE:
+        TRY(capture_check_unsafe_call());
         return pool_allocate(stream, operation->allocate.pool, operation->allocate.size,
                              operation->allocate.address);
     case OPERATION_FREE: return run_free(stream, operation->free);
@@ -193,10 +205,15 @@ static void *duplicate(const void *bytes, size_t size) {
 CUresult operation_clone(const Operation *operation, Operation *clone) {
     *clone = *operation;
     clone->snapshot = false;
-    if (clone->kind == OPERATION_LAUNCH)
+    if (clone->kind == OPERATION_RECORD || clone->kind == OPERATION_WAIT)
+        event_hold(clone->event.handle);
+    if (clone->kind == OPERATION_LAUNCH) {
+        clone->launch.attributes = NULL;
+        clone->launch.attribute_count = 0;
         REQUIRE(clone->launch.parameters =
                     duplicate(clone->launch.parameters, clone->launch.parameter_bytes),
                 CUDA_ERROR_OUT_OF_MEMORY);
+    }
     if (clone->kind == OPERATION_MEMORY_WORDS)
         REQUIRE(clone->words.items =
                     duplicate(clone->words.items, clone->words.count * sizeof *clone->words.items),
@@ -205,6 +222,8 @@ CUresult operation_clone(const Operation *operation, Operation *clone) {
 }
 
 void operation_free_clone(Operation *clone) {
+    if (clone->kind == OPERATION_RECORD || clone->kind == OPERATION_WAIT)
+        event_release(clone->event.handle);
     if (clone->kind == OPERATION_LAUNCH) free((void *)clone->launch.parameters);
     if (clone->kind == OPERATION_MEMORY_WORDS) free((void *)clone->words.items);
 }

@@ -10,6 +10,10 @@ typedef struct {
     LaunchShape shape;
     const void *parameters; // laid out as the kernel wants; cuFuncGetParamInfo tells how
     unsigned parameter_bytes;
+    bool packed; // the program gave the parameters in one buffer
+    // For a capture to read. A clone has none.
+    const CUlaunchAttribute *attributes;
+    unsigned attribute_count;
 } Launch;
 
 typedef enum {
@@ -47,7 +51,8 @@ typedef struct {
         } words;
         struct {
             CUevent handle;
-            bool external; // a capture makes a node of it
+            bool external;        // a capture makes a node of it
+            CUgraphEdgeData edge; // from the kernel whose launch records it
         } event;
         struct {
             CUmemoryPool pool;
@@ -66,7 +71,8 @@ CUresult operation_run(Stream *stream, const Operation *operation);
 // The error that running it now would give for its arguments.
 CUresult operation_check(const Operation *operation);
 
-// A copy that owns its parameters or items, and reads a copy's source each time it runs.
+// A copy that owns its parameters or items, holds its event, and reads a copy's source each time it
+// runs.
 CUresult operation_clone(const Operation *operation, Operation *clone);
 void operation_free_clone(Operation *clone);
 
@@ -75,7 +81,11 @@ void operation_free_clone(Operation *clone);
 CUresult launch_describe(Context *context, CUfunction handle, LaunchShape shape, void **parameters,
                          void **extra, char buffer[MAX_PARAMETER_BYTES], Launch *launch);
 
+// Whether it is a copy or a fill of nothing.
+bool operation_is_empty(const Operation *operation);
+
 // The parts of operation_check, each giving what the device needs.
 CUresult copy_resolve(const Context *context, const CUDA_MEMCPY3D *copy, DeviceCopy *resolved);
+CUresult fill_check_form(const CUDA_MEMSET_NODE_PARAMS *fill); // all but where it lies
 CUresult fill_check(const CUDA_MEMSET_NODE_PARAMS *fill);
 CUresult launch_run(Stream *stream, const Launch *launch);

@@ -5,16 +5,13 @@
 
 static CUmemAccess_flags access_from_current_device(const Allocation *allocation) {
     Context *context;
-    if (context_current(&context)) return CU_MEM_ACCESS_FLAGS_PROT_NONE;
-    if (allocation->kind == ALLOCATION_MAPPED)
-        return mapping_access(allocation, context->device->ordinal);
-    if (allocation->kind == ALLOCATION_REGISTERED &&
-        allocation->flags & CU_MEMHOSTREGISTER_READ_ONLY)
-        return CU_MEM_ACCESS_FLAGS_PROT_READ;
-    bool reachable = allocation->device == context->device || allocation->managed ||
-                     allocation->type == CU_MEMORYTYPE_HOST ||
-                     context->peers >> allocation->device->ordinal & 1;
-    return reachable ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+    return context_current(&context) ? CU_MEM_ACCESS_FLAGS_PROT_NONE
+                                     : allocation_access(allocation, context);
+}
+
+static CUmemAllocationHandleType handle_types(const Allocation *allocation) {
+    if (allocation->kind == ALLOCATION_POOLED) return pool_handle_types(allocation);
+    return allocation->kind == ALLOCATION_MAPPED ? mapping_handle_types(allocation) : 0;
 }
 
 // A zeroed allocation stands for memory that the driver does not know.
@@ -34,7 +31,6 @@ static CUresult answer(void *data, CUpointer_attribute attribute, CUdeviceptr ad
         bool visible = allocation->managed || allocation->type != CU_MEMORYTYPE_DEVICE;
         return ANSWER(void *, visible ? (void *)address : NULL);
     }
-
     case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: return ANSWER(unsigned, allocation->sync_memops);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: return ANSWER(unsigned, allocation->managed);
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
@@ -52,7 +48,7 @@ static CUresult answer(void *data, CUpointer_attribute attribute, CUdeviceptr ad
     case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR: return ANSWER(CUdeviceptr, allocation->address);
     case CU_POINTER_ATTRIBUTE_MAPPING_SIZE: return ANSWER(size_t, allocation->size);
     case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
-        return ANSWER(uint64_t, mapped ? mapping_handle_types(allocation) : 0);
+        return ANSWER(uint64_t, handle_types(allocation));
     case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
         return ANSWER(unsigned, known ? access_from_current_device(allocation) : 0);
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
@@ -67,6 +63,10 @@ CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdevi
     REQUIRE_VALUE(allocation);
     REQUIRE_VALUE(attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || allocation->managed ||
                   allocation->type == CU_MEMORYTYPE_HOST);
+    CUcontext current = NULL;
+    cuCtxGetCurrent(&current);
+    REQUIRE(current || attribute != CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+            CUDA_ERROR_INVALID_CONTEXT);
     return answer(data, attribute, address, allocation);
 }
 

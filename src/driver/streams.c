@@ -1,13 +1,7 @@
-#include "base/bits.h"
+// Streams: finding, making and waiting for them, and the simplest kinds of their work.
 #include "driver/graph_hooks.h"
 #include <pthread.h>
 #include <string.h>
-
-enum {
-    LEAST_PRIORITY = 0,
-    GREATEST_PRIORITY = -5,
-    ATTRIBUTE_COUNT = CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING + 1,
-};
 
 _Thread_local bool stream_default_is_per_thread;
 
@@ -84,6 +78,8 @@ static CUresult find_own_stream(Context *context, Stream **stream) {
 CUresult stream_find(CUstream handle, Stream **stream) {
     if (handle && handle != CU_STREAM_LEGACY && handle != CU_STREAM_PER_THREAD) {
         REQUIRE(*stream = handle_find(handle, HANDLE_STREAM), CUDA_ERROR_INVALID_HANDLE);
+        REQUIRE(!(*stream)->green || handle_find((*stream)->green, HANDLE_GREEN_CONTEXT),
+                CUDA_ERROR_CONTEXT_IS_DESTROYED);
         return context_check((*stream)->context);
     }
     Context *context;
@@ -99,6 +95,26 @@ CUresult stream_wait(Stream *stream, bool block) {
     return context_waited(context, stream->context->calls->queue_wait(stream->queue, block));
 }
 
+CUresult stream_finish(CUstream handle) {
+    Stream *stream;
+    TRY(stream_find(handle, &stream));
+    return stream_wait(stream, true);
+}
+
+CUresult stream_open_side(Context *context, CUstream *handle) {
+    Stream *stream;
+    TRY(context_check(context));
+    TRY(stream_create(context, QUEUE_INDEPENDENT, LEAST_PRIORITY, &stream));
+    *handle = stream->handle;
+    return CUDA_SUCCESS;
+}
+
+CUresult stream_close_side(CUstream handle, CUresult result) {
+    Stream *stream = handle_find(handle, HANDLE_STREAM);
+    if (stream) stream_destroy(stream);
+    return result;
+}
+
 // ---- Entry points.
 
 CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
@@ -106,10 +122,6 @@ CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
     if (least) *least = LEAST_PRIORITY;
     if (greatest) *greatest = GREATEST_PRIORITY;
     return CUDA_SUCCESS;
-}
-
-static int clamp_priority(int priority) {
-    return MIN(MAX(priority, GREATEST_PRIORITY), LEAST_PRIORITY);
 }
 
 static CUgreenCtx current_green_context(void) {
@@ -170,6 +182,7 @@ CUresult cuStreamGetPriority(CUstream handle, int *priority) {
 CUresult cuStreamGetFlags(CUstream handle, unsigned *flags) {
     ENTER_STREAM(stream, handle);
     REQUIRE_VALUE(flags);
+    TRY(capture_check_query(stream));
     *flags = stream->kind == QUEUE_INDEPENDENT ? CU_STREAM_NON_BLOCKING : CU_STREAM_DEFAULT;
     return CUDA_SUCCESS;
 }
@@ -177,6 +190,7 @@ CUresult cuStreamGetFlags(CUstream handle, unsigned *flags) {
 CUresult cuStreamGetId(CUstream handle, unsigned long long *id) {
     ENTER_STREAM(stream, handle);
     REQUIRE_VALUE(id);
+    TRY(capture_check_query(stream));
     *id = stream->id;
     return CUDA_SUCCESS;
 }
@@ -184,6 +198,7 @@ CUresult cuStreamGetId(CUstream handle, unsigned long long *id) {
 CUresult cuStreamGetDevice(CUstream handle, CUdevice *ordinal) {
     ENTER_STREAM(stream, handle);
     REQUIRE_VALUE(ordinal);
+    TRY(capture_check_query(stream));
     *ordinal = stream->context->device->ordinal;
     return CUDA_SUCCESS;
 }
@@ -200,8 +215,7 @@ CUresult cuStreamGetCtx(CUstream handle, CUcontext *context) {
     REQUIRE_VALUE(context);
     CUgreenCtx green;
     TRY(cuStreamGetCtx_v2(handle, context, &green));
-    if (green) cuCtxFromGreenCtx(context, green); // one that was destroyed leaves the primary
-    return CUDA_SUCCESS;
+    return green ? cuCtxFromGreenCtx(context, green) : CUDA_SUCCESS;
 }
 
 CUresult cuStreamGetGreenCtx(CUstream handle, CUgreenCtx *green) {
@@ -210,17 +224,9 @@ CUresult cuStreamGetGreenCtx(CUstream handle, CUgreenCtx *green) {
 
 // ---- Attributes. They are hints, kept for the program to read back.
 
-static bool is_stream_attribute(CUstreamAttrID id) {
-    return id == CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW || id == CU_STREAM_ATTRIBUTE_PRIORITY ||
-           id == CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY ||
-           id == CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP ||
-           id == CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN ||
-           id == CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING;
-}
-
 static CUresult make_attributes(Stream *stream) {
     if (stream->attributes) return CUDA_SUCCESS;
-    stream->attributes = calloc(ATTRIBUTE_COUNT, sizeof *stream->attributes);
+    stream->attributes = calloc(LAUNCH_ATTRIBUTE_COUNT, sizeof *stream->attributes);
     REQUIRE(stream->attributes, CUDA_ERROR_OUT_OF_MEMORY);
     stream->attributes[CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY].syncPolicy = CU_SYNC_POLICY_AUTO;
     stream->attributes[CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP].memSyncDomainMap.remote = 1;
@@ -230,7 +236,7 @@ static CUresult make_attributes(Stream *stream) {
 
 CUresult cuStreamGetAttribute(CUstream handle, CUstreamAttrID id, CUstreamAttrValue *value) {
     ENTER_STREAM(stream, handle);
-    REQUIRE_VALUE(value && is_stream_attribute(id));
+    REQUIRE_VALUE(value && attribute_suits(id, OF_STREAM));
     TRY(make_attributes(stream));
     *value = stream->attributes[id];
     return CUDA_SUCCESS;
@@ -238,13 +244,7 @@ CUresult cuStreamGetAttribute(CUstream handle, CUstreamAttrID id, CUstreamAttrVa
 
 CUresult cuStreamSetAttribute(CUstream handle, CUstreamAttrID id, const CUstreamAttrValue *value) {
     ENTER_STREAM(stream, handle);
-    REQUIRE_VALUE(value && is_stream_attribute(id));
-    if (id == CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW) {
-        const CUaccessPolicyWindow *window = &value->accessPolicyWindow;
-        size_t limit =
-            stream->context->device->attributes[CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE];
-        REQUIRE_VALUE(window->num_bytes <= limit && window->hitRatio >= 0 && window->hitRatio <= 1);
-    }
+    TRY(attribute_check(stream->context->device, id, value, OF_STREAM));
     TRY(make_attributes(stream));
     stream->attributes[id] = *value;
     if (id == CU_STREAM_ATTRIBUTE_PRIORITY)
@@ -259,7 +259,8 @@ CUresult cuStreamCopyAttributes(CUstream to, CUstream from) {
     REQUIRE_VALUE(source->context == target->context);
     TRY(make_attributes(source));
     TRY(make_attributes(target));
-    memmove(target->attributes, source->attributes, ATTRIBUTE_COUNT * sizeof *source->attributes);
+    memmove(target->attributes, source->attributes,
+            LAUNCH_ATTRIBUTE_COUNT * sizeof *source->attributes);
     target->priority = source->priority;
     return CUDA_SUCCESS;
 }

@@ -1,6 +1,6 @@
 // Texture and surface objects.
 #include "driver/arrays.h"
-#include "driver/memory.h"
+#include "driver/graph_hooks.h"
 #include <search.h>
 
 typedef struct {
@@ -81,10 +81,13 @@ static CUresult check_view(const CUDA_RESOURCE_VIEW_DESC *view, const Array *arr
     size_t faces = array->shape.Flags & CUDA_ARRAY3D_CUBEMAP ? 6 : 1;
     size_t layers = array->shape.Flags & CUDA_ARRAY3D_LAYERED ? array->shape.Depth / faces : 1;
     REQUIRE_VALUE(view->firstLayer <= view->lastLayer && view->lastLayer < layers);
-    if (view->format == CU_RES_VIEW_FORMAT_NONE) return CUDA_SUCCESS;
+    REQUIRE_VALUE(view->format != CU_RES_VIEW_FORMAT_NONE);
     Texel viewed = texel_of_view(view->format);
     if (!viewed.bytes) return texel_find(CU_AD_FORMAT_BC1_UNORM, 1, texel);
-    REQUIRE_VALUE(viewed.bytes == texel->bytes);
+    REQUIRE_VALUE(viewed.bytes == texel->bytes && view->width == array->shape.Width);
+    REQUIRE_VALUE(!array->shape.Height || view->height == array->shape.Height);
+    bool has_layers = array->shape.Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP);
+    REQUIRE_VALUE(has_layers || view->depth == array->shape.Depth);
     *texel = viewed;
     return CUDA_SUCCESS;
 }
@@ -107,6 +110,9 @@ static CUresult check_resource(const Context *context, DeviceTexture *texture, T
     }
     REQUIRE(array, CUDA_ERROR_INVALID_HANDLE);
     REQUIRE(array->context->calls == context->calls, CUDA_ERROR_INVALID_HANDLE);
+    bool is_cube = array->shape.Flags & CUDA_ARRAY3D_CUBEMAP;
+    REQUIRE_VALUE(is_cube || !texture->sampling ||
+                  !(texture->sampling->flags & CU_TRSF_SEAMLESS_CUBEMAP));
     texture->array = array->native;
     texture->first_level = array->level;
     *texel = texel_describe(array->shape.Format, array->shape.NumChannels);
@@ -115,6 +121,7 @@ static CUresult check_resource(const Context *context, DeviceTexture *texture, T
 }
 
 static CUresult check_sampling(const CUDA_TEXTURE_DESC *sampling) {
+    REQUIRE_VALUE(sampling->flags < 2 * CU_TRSF_SEAMLESS_CUBEMAP);
     for (int i = 0; i < 3; i++)
         REQUIRE_VALUE(sampling->addressMode[i] <= CU_TR_ADDRESS_MODE_BORDER);
     REQUIRE_VALUE(sampling->filterMode <= CU_TR_FILTER_MODE_LINEAR &&
@@ -127,6 +134,7 @@ static CUresult check_sampling(const CUDA_TEXTURE_DESC *sampling) {
 static CUresult create(DeviceTexture description, CUtexObject *object) {
     ENTER_CONTEXT(context);
     REQUIRE_VALUE(object);
+    TRY(capture_check_unsafe_call());
     TRY(check_resource(context, &description, &(Texel){0}));
     if (description.sampling) TRY(check_sampling(description.sampling));
     TRY(context->calls->texture_create(context->native, &description, object));
@@ -151,8 +159,11 @@ static CUresult create(DeviceTexture description, CUtexObject *object) {
     REQUIRE_VALUE(texture)
 
 static CUresult destroy(CUtexObject object, bool is_surface) {
+    ENTER();
+    TRY(capture_check_unsafe_call());
     if (!object) return CUDA_SUCCESS;
-    ENTER_TEXTURE(texture, object, is_surface);
+    Texture *texture = texture_find(object, is_surface);
+    REQUIRE_VALUE(texture);
     TRY(context_check(texture->context));
     texture_destroy(texture);
     return CUDA_SUCCESS;

@@ -1,14 +1,12 @@
 // Addresses and memory that the program reserves, creates and maps separately.
 #include "driver/crossings.h"
 #include <search.h>
-#include <unistd.h>
 
 enum { GRANULARITY = 2 << 20 };
 
 typedef struct {
     CUdeviceptr start;
     size_t size;
-    size_t mappings;
 } Reservation;
 
 typedef struct {
@@ -23,7 +21,6 @@ typedef struct {
 // What an allocation's `owner` points at.
 typedef struct {
     Pages *pages;
-    Reservation *reservation;
     uint8_t access[HOST_SLOT + 1];
 } Mapping;
 
@@ -51,7 +48,7 @@ static const DeviceInterface *address_space(void) {
 CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr hint,
                              unsigned long long flags) {
     ENTER();
-    REQUIRE_VALUE(address && size && size % GRANULARITY == 0 && hint % getpagesize() == 0 &&
+    REQUIRE_VALUE(address && size && size % GRANULARITY == 0 && hint % GRANULARITY == 0 &&
                   !(alignment & (alignment - 1)) && !flags);
     TRY(address_space()->reserve(size, alignment, hint, address));
     Reservation *reservation = malloc(sizeof *reservation);
@@ -66,7 +63,7 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
     ENTER();
     Reservation *reservation = find_reservation(address);
     REQUIRE_VALUE(reservation && reservation->start == address && reservation->size == size &&
-                  !reservation->mappings);
+                  !allocation_within(address, size));
     address_space()->unreserve(address, size);
     tdelete(reservation, &reservations, compare_ranges);
     free(reservation);
@@ -79,6 +76,7 @@ static CUresult check_properties(const CUmemAllocationProp *properties, Device *
     REQUIRE_VALUE(properties && properties->type == CU_MEM_ALLOCATION_TYPE_PINNED);
     CUdevice ordinal;
     TRY(location_find(properties->location, &ordinal));
+    TRY(location_check_home(properties->location, properties->requestedHandleTypes));
     return device_find(ordinal == CU_DEVICE_CPU ? 0 : ordinal, device);
 }
 
@@ -125,8 +123,6 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
         return driver_explain(CUDA_ERROR_NOT_SUPPORTED,
                               "cuMemCreate: where there is a card, only a card's memory can be "
                               "mapped; use cuMemAlloc or cuMemHostAlloc");
-    REQUIRE(properties->requestedHandleTypes <= CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
-            CUDA_ERROR_NOT_SUPPORTED);
     pages.properties = *properties;
     TRY(pages.device->calls->pages_create(pages.device, size, properties->requestedHandleTypes,
                                           &pages.native));
@@ -201,10 +197,12 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
     ENTER_PAGES(pages, handle);
     REQUIRE_VALUE(size && (address | size | offset) % GRANULARITY == 0 && !flags &&
                   is_reserved(address, size));
-    REQUIRE(offset <= pages->size && size <= pages->size - offset, CUDA_ERROR_NOT_SUPPORTED);
+    // Only the whole can be mapped. A card checks that itself, as it does not tell an import's
+    // size.
+    REQUIRE(!offset && (size == pages->size || pages->device->is_card), CUDA_ERROR_NOT_SUPPORTED);
     Mapping *mapping = malloc(sizeof *mapping);
     REQUIRE(mapping, CUDA_ERROR_OUT_OF_MEMORY);
-    *mapping = (Mapping){pages, find_reservation(address)};
+    *mapping = (Mapping){pages};
     bool on_device = pages->properties.location.type == CU_MEM_LOCATION_TYPE_DEVICE;
     Allocation *allocation;
     CUresult result =
@@ -222,7 +220,6 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
         return result == CUDA_ERROR_ALREADY_MAPPED ? CUDA_ERROR_INVALID_VALUE : result;
     }
     pages->mappings++;
-    mapping->reservation->mappings++;
     return CUDA_SUCCESS;
 }
 
@@ -249,7 +246,6 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
         allocation->device->calls->unmap(address, allocation->size);
         address += allocation->size;
         allocation_remove(allocation);
-        mapping->reservation->mappings--;
         mapping->pages->mappings--;
         collect(mapping->pages);
         free(mapping);
@@ -262,7 +258,9 @@ static CUresult set_access(Allocation *allocation, const CUmemAccessDesc *rights
     Mapping *mapping = allocation->owner;
     for (size_t i = 0; i < count; i++) {
         int slot;
-        TRY(location_slot(rights[i].location, &slot));
+        REQUIRE_VALUE(!location_slot(rights[i].location, &slot));
+        REQUIRE(slot != HOST_SLOT || allocation->type == CU_MEMORYTYPE_HOST,
+                CUDA_ERROR_NOT_SUPPORTED);
         REQUIRE_VALUE(rights[i].flags <= CU_MEM_ACCESS_FLAGS_PROT_READ ||
                       rights[i].flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
         mapping->access[slot] = rights[i].flags;
@@ -296,11 +294,11 @@ CUmemAllocationHandleType mapping_handle_types(const Allocation *allocation) {
 CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location,
                         CUdeviceptr address) {
     ENTER();
-    const Allocation *allocation = find_mapped(address);
+    const Allocation *allocation = allocation_at(address);
     REQUIRE_VALUE(flags && location && allocation);
     int slot;
     TRY(location_slot(*location, &slot));
-    *flags = mapping_access(allocation, slot);
+    *flags = allocation->kind == ALLOCATION_MAPPED ? mapping_access(allocation, slot) : 0;
     return CUDA_SUCCESS;
 }
 

@@ -12,9 +12,20 @@ static CUcontext primaries[MAX_DEVICES]; // the runtime holds one reference to e
 
 Status start_driver(void) { return cuInit(0); }
 
+Status check_caller(void) { return start_driver() ?: cuCtxGetCurrent(&(CUcontext){0}); }
+
+Status count_devices(int *count) {
+    static _Atomic int known;
+    Status status = start_driver() ?: require(count);
+    if (status) return status;
+    *count = known;
+    if (!*count && !(status = cuDeviceGetCount(count))) known = *count;
+    return status;
+}
+
 static Status check_device(int device) {
     int count = 0;
-    Status status = start_driver() ?: cuDeviceGetCount(&count);
+    Status status = count_devices(&count);
     if (status) return status;
     return device >= 0 && device < count && device < MAX_DEVICES ? 0 : cudaErrorInvalidDevice;
 }
@@ -58,14 +69,14 @@ Status enter_context(void) {
 cudaError_t cudaSetDevice(int device) { return report(use_device(device)); }
 
 cudaError_t cudaGetDevice(int *device) {
-    Status status = start_driver() ?: require(device);
+    Status status = check_caller() ?: require(device);
     if (!status) *device = current_device();
     return report(status);
 }
 
 cudaError_t cudaSetValidDevices(int *devices, int count) {
     int present = 0;
-    Status status = start_driver() ?: cuDeviceGetCount(&present);
+    Status status = count_devices(&present);
     if (!status) status = require(count == 0 || (count > 0 && count <= present && devices));
     for (int i = 0; !status && i < count; i++) status = check_device(devices[i]);
     // No device is ever taken by another process, so the first always serves.
@@ -80,7 +91,23 @@ static Status set_flags(int device, unsigned flags) {
                ?: cuDevicePrimaryCtxSetFlags(device, flags & ~cudaDeviceMapHost);
 }
 
+// Whether the thread is using a context that the program made through the driver.
+static bool uses_own_context(int device) {
+    CUcontext primary;
+    unsigned long long id, primary_id = 0;
+    unsigned flags;
+    int active = 0;
+    if (cuCtxGetId(NULL, &id)) return false;
+    cuDevicePrimaryCtxGetState(device, &flags, &active);
+    if (active && !cuDevicePrimaryCtxRetain(&primary, device)) {
+        cuCtxGetId(primary, &primary_id);
+        cuDevicePrimaryCtxRelease(device);
+    }
+    return id != primary_id;
+}
+
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    if (uses_own_context(current_device())) return report(cudaErrorIncompatibleDriverContext);
     return IN_DRIVER(set_flags(current_device(), flags) ?: enter_context());
 }
 
@@ -102,15 +129,7 @@ cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
 
 // A context that the program made through the driver is the program's to end.
 static Status reset_device(int device) {
-    CUcontext current = NULL, primary = NULL;
-    unsigned long long id;
-    unsigned flags;
-    int active = 0;
-    if (!cuCtxGetId(NULL, &id)) cuCtxGetCurrent(&current);
-    cuDevicePrimaryCtxGetState(device, &flags, &active);
-    if (current && active && !cuDevicePrimaryCtxRetain(&primary, device))
-        cuDevicePrimaryCtxRelease(device);
-    return current == primary ? cuDevicePrimaryCtxReset(device) : CUDA_SUCCESS;
+    return uses_own_context(device) ? CUDA_SUCCESS : cuDevicePrimaryCtxReset(device);
 }
 
 cudaError_t cudaDeviceReset(void) { return IN_DRIVER(reset_device(current_device())); }

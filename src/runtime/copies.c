@@ -22,8 +22,7 @@ static Status element_size(size_t *size, CUarray source, CUarray target) {
 }
 
 static Status check_side(cudaArray_t array, struct cudaPitchedPtr pointer, size_t x,
-                         CUmemorytype type, const CUDA_MEMCPY3D *copy) {
-    if (array && type == CU_MEMORYTYPE_HOST) return cudaErrorInvalidMemcpyDirection;
+                         const CUDA_MEMCPY3D *copy) {
     if (array) return require(!pointer.ptr);
     if (copy->WidthInBytes > pointer.pitch && (copy->Height > 1 || copy->Depth > 1))
         return cudaErrorInvalidPitchValue;
@@ -36,6 +35,11 @@ Status driver_copy(CUDA_MEMCPY3D *to, const struct cudaMemcpy3DParms *from, Arra
     CUarray source = (CUarray)from->srcArray, target = (CUarray)from->dstArray;
     CUmemorytype source_type = directions[from->kind].source,
                  target_type = directions[from->kind].target;
+    // A 3D copy forgives a kind that puts its target array on the host.
+    if (source && source_type == CU_MEMORYTYPE_HOST)
+        return unit == IN_BYTES ? cudaErrorInvalidMemcpyDirection : cudaErrorInvalidValue;
+    if (target && target_type == CU_MEMORYTYPE_HOST && unit == IN_BYTES)
+        return cudaErrorInvalidMemcpyDirection;
     size_t element = 1;
     Status status = unit == IN_ELEMENTS ? element_size(&element, source, target) : cudaSuccess;
     *to = (CUDA_MEMCPY3D){
@@ -61,7 +65,9 @@ Status driver_copy(CUDA_MEMCPY3D *to, const struct cudaMemcpy3DParms *from, Arra
         .Height = from->extent.height,
         .Depth = from->extent.depth,
     };
-    return status ?: check_side(from->srcArray, from->srcPtr, to->srcXInBytes, source_type, to) ?: check_side(from->dstArray, from->dstPtr, to->dstXInBytes, target_type, to);
+    if (status) return status;
+    return check_side(from->srcArray, from->srcPtr, to->srcXInBytes, to)
+               ?: check_side(from->dstArray, from->dstPtr, to->dstXInBytes, to);
 }
 
 static enum cudaMemcpyKind kind_between(CUmemorytype source, CUmemorytype target) {

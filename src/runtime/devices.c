@@ -32,10 +32,10 @@ cudaError_t cudaRuntimeGetVersion(int *version) {
 
 cudaError_t cudaGetDeviceCount(int *count) {
     if (count) *count = 0;
-    return IN_DRIVER(cuDeviceGetCount(count));
+    return report(count_devices(count));
 }
 
-// A process's devices are all alike, so the first matches as well as any.
+// The CPU's devices are all alike, and any card comes before them.
 cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted) {
     return IN_DRIVER(require(wanted) ?: cuDeviceGet(device, 0));
 }

@@ -68,7 +68,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
         CU_POINTER_ATTRIBUTE_HOST_POINTER};
     void *values[] = {&type, &managed, &device, &on_device, &on_host};
-    Status status = enter_context() ?: require(attributes) ?: cuPointerGetAttributes(5, wanted, values, address_of(pointer));
+    Status status = check_caller() ?: require(attributes) ?: cuPointerGetAttributes(5, wanted, values, address_of(pointer));
     if (status) return report(status);
     attributes->type = managed ? cudaMemoryTypeManaged : type;
     attributes->device = type ? device : cudaInvalidDeviceId;

@@ -155,7 +155,7 @@ Status find_variable_part(void **part, const void *variable, size_t offset, size
     size_t whole = 0;
     Status status = find_variable(&address, &whole, variable)
                         ?: require(offset <= whole && size <= whole - offset);
-    *part = (void *)(address + offset);
+    if (!status) *part = (void *)(address + offset);
     return status;
 }
 

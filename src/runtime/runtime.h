@@ -27,7 +27,12 @@ Status enter_context(void);
 #define IN_CONTEXT(...) report(enter_context() ?: (Status)(__VA_ARGS__))
 // For calls that need no context.
 Status start_driver(void);
+// The same, but fails in a host function.
+Status check_caller(void);
 #define IN_DRIVER(...) report(start_driver() ?: (Status)(__VA_ARGS__))
+
+// Asks the driver only once, so a host function may call it.
+Status count_devices(int *count);
 
 // A device's primary context, which is started if it is not running.
 Status primary_context(CUcontext *context, int device);

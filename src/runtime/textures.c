@@ -82,12 +82,16 @@ static Status check_sampling(const struct cudaTextureDesc *sampling,
     if (status) return status;
     bool integer =
         format.f == cudaChannelFormatKindSigned || format.f == cudaChannelFormatKindUnsigned;
-    if (sampling->readMode == cudaReadModeNormalizedFloat)
-        return format.f == cudaChannelFormatKindFloat || format.x == 32
-                   ? cudaErrorInvalidNormSetting
-                   : cudaSuccess;
-    return integer && sampling->filterMode == cudaFilterModeLinear ? cudaErrorInvalidFilterSetting
-                                                                   : cudaSuccess;
+    bool is_float = format.f == cudaChannelFormatKindFloat;
+    bool normalised = sampling->readMode == cudaReadModeNormalizedFloat;
+    bool filtered = sampling->filterMode == cudaFilterModeLinear;
+    if (integer && filtered && (!normalised || format.x == 32))
+        return cudaErrorInvalidFilterSetting;
+    if (is_float || format.x == 32) return normalised ? cudaErrorInvalidNormSetting : cudaSuccess;
+    if (integer) return cudaSuccess;
+    // The other formats are normalised by nature, and only for arrays.
+    return normalised ? require(resource->resType != cudaResourceTypeLinear)
+                      : cudaErrorInvalidNormSetting;
 }
 
 static CUDA_TEXTURE_DESC driver_sampling(const struct cudaTextureDesc *from) {
@@ -116,7 +120,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
     CUDA_RESOURCE_DESC source;
     Status status = enter_context() ?: require(sampling) ?: driver_resource(&source, resource);
     // A view may give the elements another format.
-    if (!status && !(view && view->format)) status = check_sampling(sampling, resource);
+    if (!status && !view) status = check_sampling(sampling, resource);
     if (status) return report(status);
     CUDA_TEXTURE_DESC how = driver_sampling(sampling);
     CUDA_RESOURCE_VIEW_DESC part = {0};

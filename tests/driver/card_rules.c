@@ -1,47 +1,6 @@
 // Prints what the driver answers at the edges of its rules. card_rules.expected is what an H200
 // (driver 580.178.04) printed. Each group runs in a process of its own.
-#include "kernels.h"
-#include <cuda.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-static const char *name_of(CUresult result) {
-    const char *name = "?";
-    cuGetErrorName(result, &name);
-    return name;
-}
-
-#define SHOW(...) printf("%s: %s\n", #__VA_ARGS__, name_of(__VA_ARGS__))
-#define VALUE(...) printf("  %s = %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
-#define MIB ((size_t)1 << 20)
-
-static CUcontext context;
-static CUmodule module;
-static CUstream stream;
-static CUdeviceptr memory, address;
-static size_t size, pitch;
-static int number;
-static unsigned flags;
-static void *pointer;
-static char bytes[4096];
-
-static void start(void) {
-    cuInit(0);
-    cuDevicePrimaryCtxRetain(&context, 0);
-    cuCtxSetCurrent(context);
-    cuModuleLoadData(&module, KERNELS);
-    cuStreamCreate(&stream, 0);
-    cuMemAlloc(&memory, 1024);
-}
-
-static CUfunction kernel(const char *name) {
-    CUfunction function = NULL;
-    cuModuleGetFunction(&function, module, name);
-    return function;
-}
+#include "card.h"
 
 static CUresult launch(const char *name, unsigned blocks, unsigned x, unsigned y) {
     return cuLaunchKernel(kernel(name), blocks, 1, 1, x, y, 1, 0, NULL, NULL, NULL);
@@ -211,31 +170,6 @@ static void copies(void) {
 }
 
 // ---- Which calls wait for a stream that is held up.
-
-static atomic_int released;
-
-static void hold(void *unused) {
-    (void)unused;
-    for (int i = 0; i < 300 && !released; i++) usleep(1000);
-    released = 1;
-}
-
-#define BLOCKS(held, ...)                                                                          \
-    do {                                                                                           \
-        (void)(__VA_ARGS__);                                                                       \
-        AGAIN(held, __VA_ARGS__);                                                                  \
-    } while (0)
-#define AGAIN(held, ...)                                                                           \
-    do {                                                                                           \
-        cuCtxSynchronize();                                                                        \
-        released = 0;                                                                              \
-        cuLaunchHostFunc(held, hold, NULL);                                                        \
-        CUresult result = __VA_ARGS__;                                                             \
-        printf("behind %s, %s: %s, %s\n", #held, #__VA_ARGS__, name_of(result),                    \
-               released ? "waits" : "returns");                                                    \
-        released = 1;                                                                              \
-        cuCtxSynchronize();                                                                        \
-    } while (0)
 
 static void blocking_copies(void) {
     start();
@@ -571,26 +505,9 @@ static void textures(void) {
 }
 
 int main(void) {
-#define GROUP(name) {#name, name}
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } groups[] = {GROUP(contexts),         GROUP(limits),          GROUP(allocations),
-                  GROUP(pointers),         GROUP(copies),          GROUP(blocking_copies),
-                  GROUP(blocking_streams), GROUP(streams),         GROUP(launches),
-                  GROUP(occupancy),        GROUP(modules),         GROUP(entry_points),
-                  GROUP(virtual_memory),   GROUP(pools_and_hints), GROUP(textures),
-                  GROUP(after_a_fault)};
-    (void)setvbuf(stdout, NULL, _IOLBF, 0);
-    for (size_t i = 0; i < sizeof groups / sizeof *groups; i++) {
-        printf("-- %s\n", groups[i].name);
-        if (fork() == 0) {
-            alarm(60);
-            groups[i].run();
-            _exit(0);
-        }
-        int status;
-        if (wait(&status) < 0 || status) printf("ended with status %d\n", status);
-    }
-    return 0;
+    return RUN_GROUPS(GROUP(contexts), GROUP(limits), GROUP(allocations), GROUP(pointers),
+                      GROUP(copies), GROUP(blocking_copies), GROUP(blocking_streams),
+                      GROUP(streams), GROUP(launches), GROUP(occupancy), GROUP(modules),
+                      GROUP(entry_points), GROUP(virtual_memory), GROUP(pools_and_hints),
+                      GROUP(textures), GROUP(after_a_fault));
 }

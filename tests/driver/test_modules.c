@@ -59,14 +59,45 @@ TEST(a_functions_own_attribute_outranks_its_kernels) {
     OK(cuLibraryUnload(library));
 }
 
-TEST(queued_launches_outlive_their_module) {
+TEST(queued_launches_outlive_their_library) {
+    CUlibrary library;
+    OK(cuLibraryLoadData(&library, KERNELS, NULL, NULL, 0, NULL, NULL, 0));
+    OK(cuLibraryGetModule(&module, library));
     CUdeviceptr number = zeros(4);
     hold(NULL);
     append(number, 7, NULL);
     OK(launch(kernel("bump"), NULL, NULL));
-    OK(cuModuleUnload(module));
+    OK(cuLibraryUnload(library));
     released = true;
     assert_int_equal(fetch(number), 7);
+}
+
+// Loads 100 words before it stores any.
+static CUfunction load_hungry_kernel(const char *bound) {
+    static char text[16384];
+    char *end = text + sprintf(text,
+                               PTX_HEADER ".entry k(.param .u64 at) %s {\n"
+                                          ".reg .u64 p; .reg .u32 r<100>; ld.param.u64 p, [at];\n",
+                               bound);
+    for (int i = 0; i < 100; i++) end += sprintf(end, "ld.volatile.u32 r%d, [p+%d];\n", i, 4 * i);
+    for (int i = 0; i < 100; i++) end += sprintf(end, "st.volatile.u32 [p], r%d;\n", i);
+    memcpy(end, "ret; }", sizeof "ret; }");
+    OK(cuModuleLoadData(&module, text));
+    return kernel("k");
+}
+
+TEST(a_guess_at_registers_is_reported_and_limits_nothing) {
+    CUfunction hungry = load_hungry_kernel("");
+    int registers, threads, blocks;
+    OK(cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, hungry));
+    OK(cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, hungry));
+    OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, hungry, 1024, 0));
+    assert_in_range(registers, 100, 112);
+    assert_int_equal(threads, 1024);
+    assert_int_equal(blocks, 2);
+    OK(cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS,
+                          load_hungry_kernel(".maxntid 1024")));
+    assert_int_equal(registers, 64);
 }
 
 static char caller[] = PTX_HEADER
@@ -262,7 +293,8 @@ int main(void) {
         IN_CONTEXT(contexts_share_only_a_librarys_managed_variables),
         IN_CONTEXT(a_reset_renews_managed_variables_in_place),
         IN_CONTEXT(a_functions_own_attribute_outranks_its_kernels),
-        IN_CONTEXT(queued_launches_outlive_their_module),
+        IN_CONTEXT(a_guess_at_registers_is_reported_and_limits_nothing),
+        IN_CONTEXT(queued_launches_outlive_their_library),
         IN_CONTEXT(linking_names_what_is_missing_and_joins_units),
         IN_CONTEXT(linking_finds_fat_binaries_inside_an_object),
         IN_CONTEXT(ptx_launches_a_child_by_the_documented_names),

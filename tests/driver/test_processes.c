@@ -21,10 +21,13 @@ TEST(a_forked_child_gets_an_error_and_the_parent_goes_on) {
 }
 
 static void leave_work_running(void) {
+    CUlibrary library;
+    OK(cuLibraryLoadData(&library, KERNELS, NULL, NULL, 0, NULL, NULL, 0));
+    OK(cuLibraryGetModule(&module, library));
     CUdeviceptr flag = zeros(4);
     hold(new_stream(CU_STREAM_NON_BLOCKING));
     OK(launch(kernel("spin"), NULL, (void *[]){&flag}));
-    OK(cuModuleUnload(module));
+    OK(cuLibraryUnload(library));
 }
 
 TEST(a_program_can_exit_with_work_running) { expect_success(spawn(leave_work_running)); }

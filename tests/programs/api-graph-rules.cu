@@ -133,7 +133,7 @@ void conditionals() {
         Node n;
         cudaError_t error = cudaGraphAddNode(&n, g, after.data(), nullptr, after.size(), &p);
         if (error) show("conditional node", error);
-        return p.conditional.phGraph_out;
+        return error ? nullptr : p.conditional.phGraph_out;
     };
     cudaGraphConditionalHandle h;
     for (int type : {cudaGraphCondTypeIf, cudaGraphCondTypeSwitch})
@@ -141,6 +141,7 @@ void conditionals() {
             cudaGraph_t g = fresh();
             CHECK(cudaGraphConditionalHandleCreate(&h, g));
             cudaGraph_t *bodies = conditional(g, {kernel(g, {}, choose, h, value)}, h, type, 2);
+            if (!bodies) return;
             for (int i : {0, 1}) kernel(bodies[i], {}, append, number, 8 + i);
             printf("type %d, value %u", type, value), run("", build(g));
         }

@@ -99,7 +99,7 @@ static void dead_handles_are_refused(void **state) {
     OK(cudaGraphAddEventRecordNode(&node, graph, NULL, 0, event));
     cudaGraphExec_t exec = instantiate(graph);
     OK(cudaEventDestroy(event));
-    assert_int_equal(cudaGraphLaunch(exec, stream), cudaErrorInvalidResourceHandle);
+    assert_int_equal(cudaGraphEventRecordNodeSetEvent(node, event), cudaErrorInvalidValue);
     OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     OK(cudaStreamDestroy(stream));
     OK(cudaDeviceSynchronize());

@@ -70,7 +70,7 @@ static Texel view_array(const DeviceTexture *texture, CpuTexture *result) {
         level->data += view->firstLayer * faces * level->slice_bytes;
         level->size[2] = (view->lastLayer - view->firstLayer + 1) * faces;
     }
-    if (view && view->format != CU_RES_VIEW_FORMAT_NONE) return texel_of_view(view->format);
+    if (view) return texel_of_view(view->format);
     return texel_describe(array->shape.Format, array->shape.NumChannels);
 }
 

@@ -198,7 +198,7 @@ static bool try_word(const CUstreamBatchMemOpParams *word) {
     case CU_STREAM_MEM_OP_WAIT_VALUE_64: seen = *wide; break;
     default: return true; // a barrier, which the queue's order already is
     }
-    switch (word->waitValue.flags & ~CU_STREAM_WAIT_VALUE_FLUSH) {
+    switch (word->waitValue.flags) {
     case CU_STREAM_WAIT_VALUE_EQ: return seen == wanted;
     case CU_STREAM_WAIT_VALUE_AND: return seen & wanted;
     case CU_STREAM_WAIT_VALUE_NOR: return ~(seen | wanted) & low_bits(bits);

@@ -11,8 +11,8 @@ typedef struct cudaMemcpy3DParms Copy;
 static Status copy_bytes(void *target, const void *source, size_t size, enum cudaMemcpyKind kind,
                          const cudaStream_t *stream) {
     CUdeviceptr to = address_of(target), from = address_of(source);
-    if ((unsigned)kind > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
     if (!size) return cudaSuccess;
+    if ((unsigned)kind > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
     switch (kind) {
     case cudaMemcpyHostToDevice:
         return stream ? cuMemcpyHtoDAsync(to, source, size, *stream)
@@ -34,36 +34,37 @@ cudaError_t cudaMemcpyAsync(void *target, const void *source, size_t size, enum 
     return IN_CONTEXT(copy_bytes(target, source, size, kind, &stream));
 }
 
-static Status copy_row(const Copy *copy, const cudaStream_t *stream) {
-    return copy_bytes(copy->dstPtr.ptr, copy->srcPtr.ptr, copy->extent.width, copy->kind, stream);
+static Status write_symbol(const void *symbol, const void *source, size_t size, size_t offset,
+                           enum cudaMemcpyKind kind, const cudaStream_t *stream) {
+    Copy copy;
+    if (!size) return cudaSuccess;
+    return copy_to_symbol(&copy, symbol, source, size, offset, kind)
+               ?: copy_bytes(copy.dstPtr.ptr, source, size, kind, stream);
+}
+
+static Status read_symbol(void *target, const void *symbol, size_t size, size_t offset,
+                          enum cudaMemcpyKind kind, const cudaStream_t *stream) {
+    Copy copy;
+    if (!size) return cudaSuccess;
+    return copy_from_symbol(&copy, target, symbol, size, offset, kind)
+               ?: copy_bytes(target, copy.srcPtr.ptr, size, kind, stream);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *source, size_t size, size_t offset,
                                enum cudaMemcpyKind kind) {
-    Copy copy;
-    return IN_CONTEXT(copy_to_symbol(&copy, symbol, source, size, offset, kind)
-                          ?: copy_row(&copy, NULL));
+    return IN_CONTEXT(write_symbol(symbol, source, size, offset, kind, NULL));
 }
-
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *source, size_t size,
                                     size_t offset, enum cudaMemcpyKind kind, cudaStream_t stream) {
-    Copy copy;
-    return IN_CONTEXT(copy_to_symbol(&copy, symbol, source, size, offset, kind)
-                          ?: copy_row(&copy, &stream));
+    return IN_CONTEXT(write_symbol(symbol, source, size, offset, kind, &stream));
 }
-
 cudaError_t cudaMemcpyFromSymbol(void *target, const void *symbol, size_t size, size_t offset,
                                  enum cudaMemcpyKind kind) {
-    Copy copy;
-    return IN_CONTEXT(copy_from_symbol(&copy, target, symbol, size, offset, kind)
-                          ?: copy_row(&copy, NULL));
+    return IN_CONTEXT(read_symbol(target, symbol, size, offset, kind, NULL));
 }
-
 cudaError_t cudaMemcpyFromSymbolAsync(void *target, const void *symbol, size_t size, size_t offset,
                                       enum cudaMemcpyKind kind, cudaStream_t stream) {
-    Copy copy;
-    return IN_CONTEXT(copy_from_symbol(&copy, target, symbol, size, offset, kind)
-                          ?: copy_row(&copy, &stream));
+    return IN_CONTEXT(read_symbol(target, symbol, size, offset, kind, &stream));
 }
 
 // Boxes and rectangles
@@ -100,6 +101,7 @@ static Plane in_array(cudaArray_const_t array, size_t x, size_t y) {
 
 static Status copy_rectangle(Plane to, Plane from, size_t width, size_t height,
                              enum cudaMemcpyKind kind, const cudaStream_t *stream) {
+    if (!width || !height) return cudaSuccess;
     if ((to.is_array && !to.array) || (from.is_array && !from.array))
         return cudaErrorInvalidResourceHandle;
     // A single row may leave its pitch out.

@@ -20,9 +20,10 @@ static Status fill_rectangle(CUdeviceptr target, size_t pitch, int value, size_t
 static Status fill_box(struct cudaPitchedPtr target, int value, struct cudaExtent extent,
                        const cudaStream_t *stream) {
     if (!extent.width || !extent.height) return cudaSuccess;
+    if (extent.depth && extent.height > target.ysize) return cudaErrorInvalidValue;
     if (extent.height == target.ysize)
         extent = (struct cudaExtent){extent.width, extent.height * extent.depth, 1};
-    Status status = require(extent.depth <= 1 || extent.height <= target.ysize);
+    Status status = cudaSuccess;
     for (size_t z = 0; z < extent.depth && !status; z++)
         status = fill_rectangle(address_of(target.ptr) + z * target.pitch * target.ysize,
                                 target.pitch, value, extent.width, extent.height, stream);
