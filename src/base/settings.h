@@ -17,6 +17,7 @@
     X(PERF, "perf", "write /tmp/perf-PID.map, so that perf names kernels")                         \
     X(NO_SHAPES, "no-shapes", "treat every value that differs between lanes as varying")           \
     X(NO_CPU_FLUSH, "no-cpu-flush", "do .ftz in instructions, never by the CPU's own mode")        \
+    X(SMALL_PARTS, "small-parts", "split kernels as if they were huge")                            \
     X(LANES_1, "lanes1", "one lane, where the kernel allows")                                      \
     X(LANES_8, "lanes8", "8 lanes, where the kernel allows")                                       \
     X(LANES_16, "lanes16", "16 lanes, where the kernel allows")                                    \

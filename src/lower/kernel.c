@@ -152,6 +152,7 @@ static void lower_function(Lowering *l, const PtxFunction *ptx) {
     lower_return_results(l);
     LLVMBuildBr(l->program->slot_builder, start);
     lower_drop_unread_registers(l);
+    lower_promote_registers(l);
 }
 
 static void survey(ProgramState *program) {

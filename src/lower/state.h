@@ -60,6 +60,9 @@ AbiSite lower_current_site(const Lowering *l);
 void lower_count_instruction(Lowering *l); // before it is lowered
 void lower_count_table(Lowering *l);       // after the last
 
+// ---- promote.c
+void lower_promote_registers(Lowering *l); // once the function is whole
+
 // ---- values.c
 LLVMValueRef lower_slot(Lowering *l, LLVMTypeRef type); // an alloca that starts as zero
 LLVMValueRef lower_slot_value(Lowering *l, LLVMValueRef slot);

@@ -86,6 +86,7 @@ void lower_drop_unread_registers(Lowering *l) {
         if (use) continue;
         while ((use = LLVMGetFirstUse(slot))) LLVMInstructionEraseFromParent(LLVMGetUser(use));
         LLVMInstructionEraseFromParent(slot);
+        l->function->registers[i].slot = NULL;
     }
 }
 

@@ -18,6 +18,7 @@ SETTINGS = [
     {"HEDDLE_DEBUG": "lanes8", "HEDDLE_THREADS": "3"},
     {"HEDDLE_DEBUG": "lanes1"},
     {"HEDDLE_DEBUG": "no-shapes,lanes16"},
+    {"HEDDLE_DEBUG": "small-parts"},
     {"HEDDLE_CPU": OLDER_CPU},
 ]
 

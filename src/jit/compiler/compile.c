@@ -93,6 +93,9 @@ static LLVMMemoryBufferRef run_stages(Compilation *c, const PtxProgram *program)
     simt_analyse(simt);
     finish_stage(c, DEBUG_SHAPES, "analysis", true);
     if (!finish_stage(c, DEBUG_WIDEN, "widening", simt_widen(simt, c->error))) return NULL;
+    if (!finish_stage(c, DEBUG_TIME, "splitting",
+                      split_huge_functions(simt->arena, simt->thread.module, c->error)))
+        return NULL;
     abi_finish_lines(simt->arena, simt->thread.module);
     if (!verify(c)) return NULL;
     if (!finish_stage(c, DEBUG_OPTIMISED, "optimising",

@@ -13,6 +13,9 @@ typedef struct {
 // machine.c
 bool machine_create(Arena *arena, const Request *request, Machine *machine, Error *error);
 
+// parts.c
+bool split_huge_functions(Arena *arena, LLVMModuleRef module, Error *error);
+
 // long_blocks.c
 void cut_long_blocks(LLVMModuleRef module);
 

@@ -1,10 +1,11 @@
 // LLVM selects instructions a basic block at a time, in time that grows with the square of its
-// length, so a very long block is cut into pieces.
+// length, and of its longest chain of dependent instructions. So a long block is cut into pieces.
+#include "base/bits.h"
 #include "jit/compiler/compiler.h"
-#include "simt/ir.h"
+#include "jit/compiler/parts.h"
 
 // A cut costs a little speed, so blocks of the lengths that tuned kernels have stay whole.
-enum { LONGEST_WHOLE = 4000, PIECE = 300 };
+enum { LONGEST_WHOLE = 4000, LONGEST_CHAIN = 400, PIECE = 300 };
 
 static unsigned length_of(LLVMBasicBlockRef block) {
     unsigned length = 0;
@@ -12,26 +13,48 @@ static unsigned length_of(LLVMBasicBlockRef block) {
     return length;
 }
 
-// A new block takes over the branches to this one, its phis, and PIECE more instructions.
-static void cut_off_start(LLVMBuilderRef builder, LLVMBasicBlockRef block) {
-    LLVMValueRef function = LLVMGetBasicBlockParent(block),
-                 exit = LLVMGetBasicBlockTerminator(block);
+static unsigned longest_chain(LLVMBasicBlockRef block) {
+    Arena arena = {0};
+    Map chains = {0}; // the length of the one that ends at each instruction
+    uintptr_t longest = 0;
+    EACH_INSTRUCTION (instruction, block) {
+        uintptr_t chain = 0;
+        for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+            chain = MAX(chain, (uintptr_t)map_get_address(&chains, LLVMGetOperand(instruction, i)));
+        map_put_address(&arena, &chains, instruction, (void *)(chain + 1));
+        longest = MAX(longest, chain + 1);
+    }
+    arena_free(&arena);
+    return longest;
+}
+
+// A new block takes over the branches to this one, its phis, and `length` more instructions.
+static void cut_off_start(LLVMBuilderRef builder, LLVMBasicBlockRef block, unsigned length) {
+    LLVMValueRef exit = LLVMGetBasicBlockTerminator(block);
     LLVMBasicBlockRef start =
-        LLVMInsertBasicBlockInContext(LLVMGetTypeContext(LLVMTypeOf(function)), block, "");
+        LLVMInsertBasicBlockInContext(LLVMGetTypeContext(LLVMTypeOf(exit)), block, "");
+    LLVMSetCurrentDebugLocation2(builder, NULL); // which it would give to all that it moves
     // With its exit in place, the successors' phis would be changed too.
     LLVMInstructionRemoveFromParent(exit);
     LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(start));
     LLVMPositionBuilderAtEnd(builder, block);
     LLVMInsertIntoBuilder(builder, exit);
     LLVMPositionBuilderAtEnd(builder, start);
-    for (unsigned count = 0; count < PIECE;) {
+    for (unsigned count = 0; count < length;) {
         LLVMValueRef moved = LLVMGetFirstInstruction(block);
         count += !LLVMIsAPHINode(moved);
         LLVMInstructionRemoveFromParent(moved);
         LLVMInsertIntoBuilder(builder, moved);
     }
     LLVMBuildBr(builder, block);
-    LLVMBlockAddress(function, block); // or else LLVM would join them again
+}
+
+void cut_blocks_to(LLVMBuilderRef builder, LLVMValueRef function, unsigned length) {
+    EACH_BLOCK (block, function) {
+        if (block == LLVMGetEntryBasicBlock(function)) continue;
+        for (unsigned left = length_of(block); left > length; left -= length)
+            cut_off_start(builder, block, length);
+    }
 }
 
 void cut_long_blocks(LLVMModuleRef module) {
@@ -39,8 +62,13 @@ void cut_long_blocks(LLVMModuleRef module) {
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
         EACH_BLOCK (block, f) {
             unsigned length = length_of(block);
-            if (length <= LONGEST_WHOLE || block == LLVMGetEntryBasicBlock(f)) continue;
-            for (; length > PIECE; length -= PIECE) cut_off_start(builder, block);
+            if (length <= LONGEST_CHAIN || block == LLVMGetEntryBasicBlock(f)) continue;
+            if (length <= LONGEST_WHOLE && longest_chain(block) <= LONGEST_CHAIN)
+                continue;
+            for (; length > PIECE; length -= PIECE) {
+                cut_off_start(builder, block, PIECE);
+                LLVMBlockAddress(f, block); // or else LLVM would join them again
+            }
         }
     }
     LLVMDisposeBuilder(builder);

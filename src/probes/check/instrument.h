@@ -25,7 +25,7 @@ typedef struct {
     const Flow *flow;
     bool *may_be_tainted, *may_have_base, *written_through, *quiet;
     LLVMValueRef *taints, *bases;
-    Map smeared;          // the taints that already say "computed, in every byte"
+    Map smeared;          // a taint to its form that says "computed, in every byte"
     LLVMValueRef pending; // a variable: the taint of what has been used since the last probe
     LLVMValueRef probes_constants; // an i1, once the function has loaded it
     ARRAY(LoadedRange) ranges;     // since the start of the basic block, or a barrier in it

@@ -59,8 +59,9 @@ static LLVMValueRef smear_operands(Instrument *in, const Value *value) {
     bool smeared = true;
     for (unsigned i = 0; i < value_operand_count(value); i++) {
         LLVMValueRef more = taint_of(in, value_operand(value, i));
-        smeared &= !more || map_get_address(&in->smeared, more);
-        taint = either(in, taint, more);
+        LLVMValueRef whole = more ? map_get_address(&in->smeared, more) : NULL;
+        smeared &= !more || whole;
+        taint = either(in, taint, whole ? whole : more);
     }
     if (!taint) return NULL;
     if (!smeared)
@@ -70,9 +71,26 @@ static LLVMValueRef smear_operands(Instrument *in, const Value *value) {
     return taint;
 }
 
+static unsigned moved(unsigned bytes, int places) {
+    return (places < 0 ? bytes >> -places : bytes << places) & TAINT_BYTES;
+}
+
+static bool is_smeared(const Instrument *in, LLVMValueRef taint) {
+    return map_get_address(&in->smeared, taint) == taint;
+}
+
+// A smeared taint has all of its bytes or none, so one instruction picks some.
+static LLVMValueRef keep_bytes(Instrument *in, LLVMValueRef smeared, unsigned kept) {
+    if (!kept) return ir_int(in->i32, 0);
+    if (kept == TAINT_BYTES) return smeared;
+    LLVMValueRef taint = ir_with_constant(in->b, LLVMAnd, smeared, ~(uint32_t)TAINT_BYTES | kept);
+    map_put_address(in->arena, &in->smeared, taint, smeared);
+    return taint;
+}
+
 // Moves the bytes up by `places`, which may be negative, and keeps those of `kept`.
-static LLVMValueRef move_bytes(const Instrument *in, LLVMValueRef taint, int places,
-                               unsigned kept) {
+static LLVMValueRef move_bytes(Instrument *in, LLVMValueRef taint, int places, unsigned kept) {
+    if (is_smeared(in, taint)) return keep_bytes(in, taint, moved(TAINT_BYTES, places) & kept);
     LLVMBuilderRef b = in->b;
     LLVMValueRef bytes = ir_with_constant(b, LLVMAnd, taint, TAINT_BYTES);
     bytes =
@@ -84,10 +102,13 @@ static LLVMValueRef move_bytes(const Instrument *in, LLVMValueRef taint, int pla
 }
 
 // A shift that splits bytes is arithmetic, but spoils only those that it touches.
-static LLVMValueRef shift(const Instrument *in, LLVMValueRef taint, int direction, unsigned bits,
+static LLVMValueRef shift(Instrument *in, LLVMValueRef taint, int direction, unsigned bits,
                           unsigned kept) {
     int places = direction * (int)(bits / 8);
     if (bits % 8 == 0) return move_bytes(in, taint, places, kept);
+    if (is_smeared(in, taint))
+        return keep_bytes(
+            in, taint, (moved(TAINT_BYTES, places) | moved(TAINT_BYTES, places + direction)) & kept);
     taint = ir_with_constant(in->b, LLVMOr, taint, TAINT_COMPUTED);
     return LLVMBuildOr(in->b, move_bytes(in, taint, places, kept),
                        move_bytes(in, taint, places + direction, kept), "");
@@ -116,7 +137,7 @@ static unsigned nonzero_bytes(uint64_t constant) {
 }
 
 // False if the instruction does more than move bytes.
-static bool copy_taint(const Instrument *in, LLVMValueRef ir, LLVMValueRef *taint) {
+static bool copy_taint(Instrument *in, LLVMValueRef ir, LLVMValueRef *taint) {
     LLVMOpcode opcode = ir_opcode(ir);
     if (!LLVMIsABinaryOperator(ir) && !LLVMIsACastInst(ir) && opcode != LLVMFreeze) return false;
     unsigned bits = ir_bits(LLVMTypeOf(ir)), all = low_bits(divide_up(bits, 8));
