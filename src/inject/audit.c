@@ -8,6 +8,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -61,14 +62,20 @@ static void redirect(const struct link_map *object, const ElfFile *file, const c
                 name, strerror(errno));
 }
 
+// After `ld.so PROGRAM`, the kernel takes the loader for the executable, and loads no other.
+static const char *program_path(void) {
+    return getauxval(AT_BASE) ? "/proc/self/exe" : (const char *)getauxval(AT_EXECFN);
+}
+
 // <link.h> gives these parameters other names.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 EXPORT unsigned la_objopen(struct link_map *object, Lmid_t lmid, uintptr_t *cookie) {
     (void)lmid, (void)cookie;
     ElfFile file;
     bool is_program = !*object->l_name;
-    if (!is_program && (!strchr(object->l_name, '/') || is_ours(object))) return 0;
-    if (!elf_file_open(&file, is_program ? "/proc/self/exe" : object->l_name)) return 0;
+    // The vDSO has no file. A library has no folder either if an empty entry of a path found it.
+    if (!is_program && (object->l_addr == getauxval(AT_SYSINFO_EHDR) || is_ours(object))) return 0;
+    if (!elf_file_open(&file, is_program ? program_path() : object->l_name)) return 0;
     redirect(object, &file, is_program ? program_invocation_name : object->l_name);
     elf_file_close(&file);
     // Only the binding of a compiler's functions is audited, and calls cost nothing.

@@ -10,6 +10,19 @@ static bool holds(const ElfFile *file, size_t offset, size_t size) {
     return offset <= file->size && size <= file->size - offset;
 }
 
+// Numbers too large for the file's header are in the first section's.
+static void find_sections(ElfFile *file) {
+    const Elf64_Ehdr *header = file->header;
+    if (!header->e_shoff || !holds(file, header->e_shoff, sizeof(Elf64_Shdr))) return;
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)(file->bytes + header->e_shoff);
+    size_t count = header->e_shnum ? header->e_shnum : sections->sh_size,
+           names = header->e_shstrndx == SHN_XINDEX ? sections->sh_link : header->e_shstrndx;
+    if (count > (file->size - header->e_shoff) / sizeof *sections) return;
+    file->sections = sections;
+    file->section_count = count;
+    if (names < count) file->section_names = &sections[names];
+}
+
 bool elf_file_open(ElfFile *file, const char *path) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) return false;
@@ -26,10 +39,7 @@ bool elf_file_open(ElfFile *file, const char *path) {
         elf_file_close(file);
         return false;
     }
-    if (holds(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr))) {
-        file->sections = (const Elf64_Shdr *)(file->bytes + header->e_shoff);
-        file->section_count = header->e_shnum;
-    }
+    find_sections(file);
     return true;
 }
 
@@ -47,9 +57,8 @@ const char *elf_file_string(const ElfFile *file, const Elf64_Shdr *strings, size
 }
 
 const Elf64_Shdr *elf_file_section(const ElfFile *file, const char *name) {
-    if (file->header->e_shstrndx >= file->section_count) return NULL;
-    const Elf64_Shdr *names = &file->sections[file->header->e_shstrndx];
-    for (size_t i = 0; i < file->section_count; i++)
+    const Elf64_Shdr *names = file->section_names;
+    for (size_t i = 0; names && i < file->section_count; i++)
         if (!strcmp(elf_file_string(file, names, file->sections[i].sh_name), name))
             return &file->sections[i];
     return NULL;

@@ -9,7 +9,7 @@ typedef struct {
     const char *bytes;
     size_t size;
     const Elf64_Ehdr *header;
-    const Elf64_Shdr *sections;
+    const Elf64_Shdr *sections, *section_names;
     size_t section_count;
 } ElfFile;
 

@@ -1,3 +1,5 @@
+import re
+import struct
 import sys
 
 from support import Case, main
@@ -36,6 +38,32 @@ class Loader(Case):
             done = self.heddle("run", *command)
             self.assertEqual(done.stdout, f"0 {major} 801 1 2\n")
             self.assertEqual(done.stderr, "heddle: cudaNeverHeardOf is not supported\n")
+
+    def assert_redirected(self, *command):
+        self.assertEqual(self.heddle("run", *command).stdout, "0 13 801 1 2\n")
+
+    def test_a_library_found_by_an_empty_search_entry_is_redirected(self):
+        self.write("13.c", STAND_IN % "cudaGetDeviceProperties")
+        self.write("empty.c", "int main(void) { return 0; }")
+        self.call("cc", "13.c", "-shared", "-fPIC", "-o", "lib13.so")
+        self.call("cc", "empty.c", "-Wl,--no-as-needed", "-L.", "-l13")
+        self.assert_redirected("sh", "-c", "LD_LIBRARY_PATH=:$LD_LIBRARY_PATH ./a.out")
+
+    def test_a_program_started_through_the_loader_is_redirected(self):
+        self.write("13.c", STAND_IN % "cudaGetDeviceProperties")
+        self.call("cc", "13.c")
+        loader = re.search(rb"/lib[^\0]*/ld-[^\0]*", (self.folder / "a.out").read_bytes())[0]
+        self.assert_redirected("sh", "-c", '"$0" ./a.out', loader.decode())
+
+    def test_a_program_that_counts_its_sections_as_a_huge_one_does_is_redirected(self):
+        self.write("13.c", STAND_IN % "cudaGetDeviceProperties")
+        self.call("cc", "13.c")
+        content = bytearray((self.folder / "a.out").read_bytes())
+        sections, count, names = struct.unpack_from("<Q12xHH", content, 0x28)
+        struct.pack_into("<HH", content, 0x3C, 0, 0xFFFF)
+        struct.pack_into("<QI", content, sections + 0x20, count, names)
+        (self.folder / "a.out").write_bytes(content)
+        self.assert_redirected("sh", "-c", "./a.out")
 
     def test_our_library_wins_over_an_rpath(self):
         self.write("theirs.c", "int cuDriverGetVersion(int *v) { return 9; }")
