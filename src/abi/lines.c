@@ -10,10 +10,11 @@ enum { DWARF_VERSION = 4 };
 
 LLVMMetadataRef abi_line(LLVMModuleRef module, const char *file, unsigned line) {
     if (!file || !line) return NULL;
-    LLVMDIBuilderRef builder = LLVMCreateDIBuilder(module);
+    LLVMDIBuilderRef builder = LLVMCreateDIBuilderDisallowUnresolved(module);
     LLVMMetadataRef source = LLVMDIBuilderCreateFile(builder, file, strlen(file), "", 0);
     LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(builder, source, "", 0, "", 0, source, 0,
                                                         NULL, true, false, 0, LLVMDIFlagZero, true);
+    LLVMDIBuilderFinalize(builder);
     LLVMDisposeDIBuilder(builder);
     return LLVMDIBuilderCreateDebugLocation(LLVMGetModuleContext(module), line, 0, scope, NULL);
 }

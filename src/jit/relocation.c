@@ -69,16 +69,17 @@ static bool put_page(char *place, uint64_t address) {
 
 static bool put_page_offset(char *place, uint64_t address, unsigned scale) {
     put_field(place, (address & low_bits(12)) >> scale, 10, 12);
-    return true;
+    return !(address & low_bits(scale));
 }
 
+// Here an addend belongs to the address in the stub, which holds only the symbol's own.
 bool relocate(unsigned type, char *place, uint64_t symbol, int64_t addend, const char *stub) {
     symbol += addend;
     switch (type) {
     case R_AARCH64_ABS64: return put_address(place, symbol);
     case R_AARCH64_PREL32: return put_relative(place, symbol);
     case R_AARCH64_CALL26:
-    case R_AARCH64_JUMP26: return put_branch(place, symbol) || put_branch(place, (uint64_t)stub);
+    case R_AARCH64_JUMP26: return put_branch(place, symbol) || (!addend && put_branch(place, (uint64_t)stub));
     case R_AARCH64_ADR_PREL_PG_HI21: return put_page(place, symbol);
     case R_AARCH64_ADD_ABS_LO12_NC:
     case R_AARCH64_LDST8_ABS_LO12_NC: return put_page_offset(place, symbol, 0);
@@ -86,8 +87,8 @@ bool relocate(unsigned type, char *place, uint64_t symbol, int64_t addend, const
     case R_AARCH64_LDST32_ABS_LO12_NC: return put_page_offset(place, symbol, 2);
     case R_AARCH64_LDST64_ABS_LO12_NC: return put_page_offset(place, symbol, 3);
     case R_AARCH64_LDST128_ABS_LO12_NC: return put_page_offset(place, symbol, 4);
-    case R_AARCH64_ADR_GOT_PAGE: return put_page(place, table_entry(stub));
-    case R_AARCH64_LD64_GOT_LO12_NC: return put_page_offset(place, table_entry(stub), 3);
+    case R_AARCH64_ADR_GOT_PAGE: return !addend && put_page(place, table_entry(stub));
+    case R_AARCH64_LD64_GOT_LO12_NC: return !addend && put_page_offset(place, table_entry(stub), 3);
     default: return false;
     }
 }

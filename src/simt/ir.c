@@ -175,6 +175,7 @@ LLVMBasicBlockRef ir_split_after(LLVMBuilderRef builder, LLVMValueRef instructio
     LLVMBasicBlockRef head =
         LLVMInsertBasicBlockInContext(LLVMGetTypeContext(LLVMTypeOf(instruction)), tail, "");
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(tail);
+    LLVMSetCurrentDebugLocation2(builder, NULL); // which it would give to all that it moves
     LLVMInstructionRemoveFromParent(terminator);
     LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(tail), LLVMBasicBlockAsValue(head));
     LLVMPositionBuilderAtEnd(builder, tail);

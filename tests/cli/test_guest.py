@@ -29,6 +29,21 @@ extern "C" void start() { halve<<<1 << 20, 256>>>(nullptr, 0, 0); }
 int main(int count, char **) { printf("%d\\n", compute(count > 1 ? 3 : 1024, 99)); }
 """
 
+SWAP = """__global__ void swap(float2 *x) {
+    __shared__ float tile[256];
+    float2 pair = x[threadIdx.x];
+    tile[threadIdx.x] = pair.x / pair.y;
+    __syncthreads();
+    x[threadIdx.x + 256] = x[int(expf(sinf(tile[255 - threadIdx.x]))) & 255];
+}
+int main() {
+    float2 *x;
+    cudaMalloc(&x, 4096);
+    swap<<<1, 256>>>(x);
+    return cudaDeviceSynchronize();
+}
+"""
+
 RELOAD = """import ctypes, _ctypes, sys
 for _ in range(3):
     plugin = ctypes.CDLL(sys.argv[1])
@@ -71,6 +86,19 @@ class Guest(Case):
             self.skipTest("this machine does not allow debugging")
         self.assertRegex(done.stdout, r"#0 .*halve .*at \S*halve.cu:7")
         self.assertEqual(done.stdout.count("hit Breakpoint 1"), 2, done.stdout)
+
+    @unittest.skipUnless(shutil.which("gdb"), "needs gdb")
+    def test_gdb_stops_on_a_line_before_a_barrier_and_in_a_kernel_that_was_split(self):
+        self.write("swap.cu", SWAP)
+        self.heddle("cc", "-lineinfo", "swap.cu", "-o", "swap")
+        steps = ["set breakpoint pending on", "break swap.cu:4", "run", "backtrace 1"]
+        steps += ["set environment HEDDLE_DEBUG small-parts", "run", "backtrace 1"]
+        command = ["gdb", "-nx", "-batch", *(f"--eval-command={step}" for step in steps), "./swap"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        if "ptrace" in done.stderr:
+            self.skipTest("this machine does not allow debugging")
+        self.assertRegex(done.stdout, r"(?m)^#0 .*swap .*at .*swap.cu:4")
+        self.assertRegex(done.stdout, r"(?m)^#0 .*swap.*part.*at .*swap.cu:4")
 
     def test_a_program_that_perf_starts_names_its_kernels(self):
         shell = 'echo $$; exec "$0"'

@@ -20,7 +20,18 @@ typedef struct {
     Simt simt;
     Error *error;
     uint64_t started;
+    bool diagnosed; // LLVM has reported an error, though its call may return as if it had not
 } Compilation;
+
+// Left to itself, LLVM prints its warnings among the program's output, and exits on an error.
+static void diagnose(LLVMDiagnosticInfoRef info, void *compilation) {
+    Compilation *c = compilation;
+    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError || c->diagnosed) return;
+    char *message = LLVMGetDiagInfoDescription(info);
+    error_set(c->error, ERROR_INTERNAL, "LLVM gave up: %s", message);
+    LLVMDisposeMessage(message);
+    c->diagnosed = true;
+}
 
 // Every stage ends here. `ok` is the stage's own result.
 static bool finish_stage(Compilation *c, DebugFlag flag, const char *stage, bool ok) {
@@ -28,6 +39,7 @@ static bool finish_stage(Compilation *c, DebugFlag flag, const char *stage, bool
     if (debugging(DEBUG_TIME))
         log_message("%s: %s took %.1f ms", c->simt.name, stage, (double)(now - c->started) / 1e6);
     c->started = now;
+    ok &= !c->diagnosed;
     if (!ok || !debugging(flag)) return ok;
     if (flag == DEBUG_SHAPES)
         simt_print_shapes(&c->simt, stderr);
@@ -53,6 +65,7 @@ static LLVMMemoryBufferRef emit(const Compilation *c, LLVMModuleRef module,
         return buffer;
     error_set(c->error, ERROR_INTERNAL, "LLVM could not generate code: %s", message);
     LLVMDisposeMessage(message);
+    LLVMDisposeMemoryBuffer(buffer); // it makes one even so
     return NULL;
 }
 
@@ -109,8 +122,9 @@ static LLVMMemoryBufferRef run_stages(Compilation *c, const PtxProgram *program)
     if (hasty) simt->machine = hasty;
     LLVMMemoryBufferRef object = emit(c, simt->thread.module, LLVMObjectFile);
     if (hasty) LLVMDisposeTargetMachine(hasty);
-    finish_stage(c, DEBUG_TIME, "code generation", true);
-    return object;
+    if (finish_stage(c, DEBUG_TIME, "code generation", true)) return object;
+    LLVMDisposeMemoryBuffer(object);
+    return NULL;
 }
 
 LLVMMemoryBufferRef compile_kernel(const Machine *machine, const PtxProgram *program,
@@ -131,7 +145,9 @@ LLVMMemoryBufferRef compile_kernel(const Machine *machine, const PtxProgram *pro
          machine->target},
         error,
         clock_nanoseconds()};
+    LLVMContextSetDiagnosticHandler(context, diagnose, &c);
     LLVMMemoryBufferRef object = run_stages(&c, program);
+    LLVMDisposeModule(module);
     LLVMDisposeTargetData(layout);
     LLVMContextDispose(context);
     arena_free(&arena);

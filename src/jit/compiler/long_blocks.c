@@ -30,23 +30,9 @@ static unsigned longest_chain(LLVMBasicBlockRef block) {
 
 // A new block takes over the branches to this one, its phis, and `length` more instructions.
 static void cut_off_start(LLVMBuilderRef builder, LLVMBasicBlockRef block, unsigned length) {
-    LLVMValueRef exit = LLVMGetBasicBlockTerminator(block);
-    LLVMBasicBlockRef start =
-        LLVMInsertBasicBlockInContext(LLVMGetTypeContext(LLVMTypeOf(exit)), block, "");
-    LLVMSetCurrentDebugLocation2(builder, NULL); // which it would give to all that it moves
-    // With its exit in place, the successors' phis would be changed too.
-    LLVMInstructionRemoveFromParent(exit);
-    LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(start));
-    LLVMPositionBuilderAtEnd(builder, block);
-    LLVMInsertIntoBuilder(builder, exit);
-    LLVMPositionBuilderAtEnd(builder, start);
-    for (unsigned count = 0; count < length;) {
-        LLVMValueRef moved = LLVMGetFirstInstruction(block);
-        count += !LLVMIsAPHINode(moved);
-        LLVMInstructionRemoveFromParent(moved);
-        LLVMInsertIntoBuilder(builder, moved);
-    }
-    LLVMBuildBr(builder, block);
+    LLVMValueRef last = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(last) || --length) last = LLVMGetNextInstruction(last);
+    ir_split_after(builder, last);
 }
 
 void cut_blocks_to(LLVMBuilderRef builder, LLVMValueRef function, unsigned length) {
