@@ -79,7 +79,8 @@ bool relocate(unsigned type, char *place, uint64_t symbol, int64_t addend, const
     case R_AARCH64_ABS64: return put_address(place, symbol);
     case R_AARCH64_PREL32: return put_relative(place, symbol);
     case R_AARCH64_CALL26:
-    case R_AARCH64_JUMP26: return put_branch(place, symbol) || (!addend && put_branch(place, (uint64_t)stub));
+    case R_AARCH64_JUMP26:
+        return put_branch(place, symbol) || (!addend && put_branch(place, (uint64_t)stub));
     case R_AARCH64_ADR_PREL_PG_HI21: return put_page(place, symbol);
     case R_AARCH64_ADD_ABS_LO12_NC:
     case R_AARCH64_LDST8_ABS_LO12_NC: return put_page_offset(place, symbol, 0);

@@ -114,14 +114,7 @@ static bool is_parameter(const PtxOperand *operand) {
 
 static LLVMValueRef read_argument(Lowering *l, const PtxOperand *argument,
                                   const PtxVariable *formal, uint64_t offset, LLVMTypeRef type) {
-    if (!is_parameter(argument)) {
-        PtxType scalar =
-            argument->kind == PTX_OPERAND_REGISTER ? argument->reg->type : formal->type;
-        LLVMValueRef value = lower_bits(l, lower_read(l, argument, scalar));
-        if (8 * offset >= ptx_bits(scalar))
-            lower_fail(l, ERROR_INVALID, "an argument is too small");
-        return lower_resize(l, lower_with(l, LLVMLShr, value, 8 * offset), type);
-    }
+    if (!is_parameter(argument)) return lower_read_bytes(l, argument, formal->type, offset, type);
     if (argument->variable->of_kernel)
         lower_fail(l, ERROR_INVALID, "a kernel's parameter cannot be an argument");
     return lower_read_parameter(l, argument->variable, offset, type);
@@ -140,14 +133,13 @@ static Values argument_words(Lowering *l, const PtxCall *call) {
     return words;
 }
 
-static void write_result(Lowering *l, const PtxOperand *result, uint64_t offset,
+static void write_result(Lowering *l, const PtxCall *call, size_t index, uint64_t offset,
                          LLVMValueRef value) {
+    const PtxOperand *result = &call->results->items[index];
     if (is_parameter(result) && !result->variable->of_kernel)
         lower_write_parameter(l, result->variable, offset, value);
-    else if (!offset)
-        lower_write(l, result, PTX_B64, value);
     else
-        lower_fail(l, ERROR_UNSUPPORTED, "a result of more than 64 bits must be a .param");
+        lower_write_bytes(l, result, call->signature->results.items[index]->type, offset, value);
 }
 
 static LLVMValueRef result_word(Lowering *l, LLVMValueRef returned, unsigned index) {
@@ -166,7 +158,7 @@ static void call_definition(Lowering *l, const PtxCall *call, LLVMValueRef calle
     unsigned index = 0;
     for (size_t i = 0; i < call->signature->results.count; i++) {
         EACH_WORD (offset, call->signature->results.items[i])
-            write_result(l, &call->results->items[i], offset, result_word(l, returned, index++));
+            write_result(l, call, i, offset, result_word(l, returned, index++));
     }
     if (!l->program->functions_exit) return;
     LLVMBasicBlockRef after = lower_if(l, result_word(l, returned, index));
@@ -184,7 +176,7 @@ static void call_service(Lowering *l, const PtxCall *call, const struct Service 
         ARRAY_PUSH(l->arena, words, lower_thread_index(l, axis));
     LLVMValueRef result;
     lower_service(l, service->name, 0, words.items + 1, words.count - 1, &result, results);
-    if (results) write_result(l, call->results->items, 0, result);
+    if (results) write_result(l, call, 0, 0, result);
     if (is_assertion) lower_fault(l, ABI_FAULT_ASSERT);
 }
 
@@ -204,7 +196,7 @@ static bool call_library(Lowering *l, const PtxCall *call, const char *name) {
     if (!lower_library_call(l, name, arguments.items, arguments.count,
                             bytes ? LLVMIntTypeInContext(l->context, 8 * bytes) : NULL, &result))
         return false;
-    if (bytes) write_result(l, call->results->items, 0, result);
+    if (bytes) write_result(l, call, 0, 0, result);
     return true;
 }
 

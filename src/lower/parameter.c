@@ -41,12 +41,68 @@ static Address frame_address(Lowering *l, const PtxVariable *parameter, uint64_t
     return lower_address_offset(l, lower_variable_address(l, parameter), (int64_t)offset);
 }
 
+// ---- Parameters and arguments in registers, which are read and written a word at a time.
+
+static unsigned item_count(const PtxOperand *operand) {
+    return operand->kind == PTX_OPERAND_VECTOR ? operand->count : 1;
+}
+
+static const PtxOperand *item_of(const PtxOperand *operand, unsigned index) {
+    return operand->kind == PTX_OPERAND_VECTOR ? &operand->items[index] : operand;
+}
+
+LLVMValueRef lower_read_bytes(Lowering *l, const PtxOperand *operand, PtxType constants,
+                              uint64_t offset, LLVMTypeRef type) {
+    uint64_t first = offset * CHAR_BIT, at = 0;
+    LLVMValueRef word = NULL;
+    for (unsigned i = 0; i < item_count(operand) && at < first + lower_width(type); i++) {
+        const PtxOperand *item = item_of(operand, i);
+        PtxType own = item->kind == PTX_OPERAND_REGISTER ? item->reg->type : constants;
+        if (at + ptx_bits(own) > first) {
+            LLVMValueRef piece = lower_bits(l, lower_read(l, item, own));
+            piece = lower_resize(l, lower_with(l, LLVMLShr, piece, first - MIN(at, first)), type);
+            piece = lower_with(l, LLVMShl, piece, at - MIN(at, first));
+            word = word ? lower_binary(l, LLVMOr, word, piece) : piece;
+        }
+        at += ptx_bits(own);
+    }
+    if (!word) lower_fail(l, ERROR_INVALID, "an argument is too small");
+    return word;
+}
+
+void lower_write_bytes(Lowering *l, const PtxOperand *operand, PtxType sinks, uint64_t offset,
+                       LLVMValueRef word) {
+    uint64_t first = offset * CHAR_BIT, at = 0;
+    for (unsigned i = 0; i < item_count(operand) && at < first + lower_width(LLVMTypeOf(word));
+         i++) {
+        const PtxOperand *item = item_of(operand, i);
+        PtxType own = item->kind == PTX_OPERAND_REGISTER ? item->reg->type : sinks;
+        if (at >= first) {
+            lower_write(l, item, PTX_B64, lower_with(l, LLVMLShr, word, at - first));
+        } else if (at + ptx_bits(own) > first && item->kind == PTX_OPERAND_REGISTER) {
+            LLVMValueRef low = lower_bits(l, lower_read(l, item, own)),
+                         high = lower_resize(l, word, LLVMTypeOf(low));
+            lower_write(l, item, own,
+                        lower_binary(l, LLVMOr, low, lower_with(l, LLVMShl, high, first - at)));
+        }
+        at += ptx_bits(own);
+    }
+}
+
+static const PtxOperand *registers_of(Lowering *l, const PtxVariable *parameter) {
+    PtxOperand *all = ARENA_NEW_ARRAY(l->arena, PtxOperand, 1 + parameter->alias_count);
+    *all = (PtxOperand){PTX_OPERAND_VECTOR, .count = parameter->alias_count, .items = all + 1};
+    for (unsigned i = 0; i < all->count; i++)
+        all->items[i] = (PtxOperand){PTX_OPERAND_REGISTER, .reg = &parameter->alias[i]};
+    return all;
+}
+
+// ---- Any parameter
+
 LLVMValueRef lower_read_parameter(Lowering *l, const PtxVariable *parameter, uint64_t offset,
                                   LLVMTypeRef type) {
-    if (parameter->alias) {
-        PtxOperand alias = {PTX_OPERAND_REGISTER, .reg = parameter->alias};
-        return lower_resize(l, lower_read(l, &alias, parameter->type), type);
-    }
+    if (parameter->alias)
+        return lower_read_bytes(l, registers_of(l, parameter), parameter->type, offset, type);
     LLVMTypeRef whole_type = LLVMIntTypeInContext(l->context, lower_width(type));
     LLVMValueRef whole = NULL;
     for (uint64_t at = offset, end = access_end(l, parameter, offset, type), bytes; at < end;
@@ -85,8 +141,7 @@ static void merge_into_word(Lowering *l, const PtxVariable *parameter, uint64_t 
 void lower_write_parameter(Lowering *l, const PtxVariable *parameter, uint64_t offset,
                            LLVMValueRef value) {
     if (parameter->alias) {
-        lower_write(l, &(PtxOperand){PTX_OPERAND_REGISTER, .reg = parameter->alias}, PTX_B64,
-                    value);
+        lower_write_bytes(l, registers_of(l, parameter), parameter->type, offset, value);
         return;
     }
     value = lower_bits(l, value);

@@ -115,7 +115,9 @@ static void promote(Promotion *p, Accesses accesses) {
 
 void lower_promote_registers(Lowering *l) {
     const FunctionState *function = l->function;
-    if (LLVMCountBasicBlocks(function->llvm) <= MOST_BLOCKS_FOR_SROA && !debugging(DEBUG_SMALL_PARTS)) return;
+    if (LLVMCountBasicBlocks(function->llvm) <= MOST_BLOCKS_FOR_SROA &&
+        !debugging(DEBUG_SMALL_PARTS))
+        return;
     Promotion p = {l};
     find_edges(&p, function->llvm);
     Accesses *accesses = ARENA_NEW_ARRAY(l->arena, Accesses, function->ptx->registers.count);

@@ -128,6 +128,11 @@ void lower_service(Lowering *l, const char *name, AbiGangFlags flags, const LLVM
 
 // ---- parameter.c: a function's .param, or a call's.
 unsigned lower_word_bytes(const PtxVariable *parameter);
+// Bytes of a register, a constant or a vector of them. The PtxType is for items that have none.
+LLVMValueRef lower_read_bytes(Lowering *l, const PtxOperand *operand, PtxType constants,
+                              uint64_t offset, LLVMTypeRef type);
+void lower_write_bytes(Lowering *l, const PtxOperand *operand, PtxType sinks, uint64_t offset,
+                       LLVMValueRef word); // in order, from offset 0
 LLVMValueRef lower_read_parameter(Lowering *l, const PtxVariable *parameter, uint64_t offset,
                                   LLVMTypeRef type);
 void lower_write_parameter(Lowering *l, const PtxVariable *parameter, uint64_t offset,

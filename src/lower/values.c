@@ -51,7 +51,7 @@ static void count_writes(Lowering *l, const PtxOperand *operand, bool in_call) {
         l->function->registers[operand->reg->index].writes++;
     if (operand->kind < PTX_OPERAND_VECTOR) return;
     for (unsigned i = 0; i < operand->count; i++)
-        count_writes(l, &operand->items[i], operand->kind == PTX_OPERAND_LIST);
+        count_writes(l, &operand->items[i], in_call || operand->kind == PTX_OPERAND_LIST);
 }
 
 static bool is_number(const PtxOperand *operand) {
@@ -62,7 +62,8 @@ static bool is_number(const PtxOperand *operand) {
 void lower_find_constant_registers(Lowering *l) {
     const PtxFunction *ptx = l->function->ptx;
     ARRAY_EACH (parameter, ptx->signature.parameters)
-        if ((*parameter)->alias) l->function->registers[(*parameter)->alias->index].writes++;
+        for (unsigned i = 0; i < (*parameter)->alias_count; i++)
+            l->function->registers[(*parameter)->alias[i].index].writes++;
     ARRAY_EACH (instruction, ptx->body)
         for (unsigned i = 0; i < instruction->operand_count; i++)
             count_writes(l, &instruction->operands[i], false);
@@ -132,6 +133,7 @@ LLVMValueRef lower_read(Lowering *l, const PtxOperand *operand, PtxType type) {
         value = read_register(l, operand->reg);
         if (operand->negated && operand->reg->type == PTX_PRED)
             value = LLVMBuildNot(l->builder, value, "");
+        if (operand->value) value = lower_with(l, LLVMAdd, lower_bits(l, value), operand->value);
     } else if (is_number(operand)) {
         uint64_t bits = ptx_constant_bits(operand->kind, operand->value, type);
         if (operand->kind != PTX_OPERAND_INTEGER && ptx_bits(type) < 32)
@@ -139,6 +141,7 @@ LLVMValueRef lower_read(Lowering *l, const PtxOperand *operand, PtxType type) {
         value = lower_i64(l, type == PTX_PRED ? bits != 0 : bits);
     } else if (operand->kind == PTX_OPERAND_SPECIAL) {
         value = lower_special(l, operand);
+        if (operand->negated) value = LLVMBuildNot(l->builder, value, "");
     } else if (operand->kind == PTX_OPERAND_VARIABLE) {
         value = read_address(l, operand, ptx_bits(type));
     } else if (operand->kind == PTX_OPERAND_FUNCTION) {

@@ -23,7 +23,8 @@ static void mark_computed(Sources *sources, const PtxOperand *operand, bool in_c
 static Sources *find_sources(Parser *p) {
     Sources *sources = ARENA_NEW_ARRAY(&p->scratch, Sources, p->function->registers.count);
     ARRAY_EACH (parameter, p->function->signature.parameters)
-        if ((*parameter)->alias) sources[(*parameter)->alias->index].computed = true;
+        for (unsigned i = 0; i < (*parameter)->alias_count; i++)
+            sources[(*parameter)->alias[i].index].computed = true;
     ARRAY_EACH (instruction, p->body) {
         const PtxOperand *operands = instruction->operands;
         const char *name = instruction->opcode->name;

@@ -331,15 +331,16 @@ void parse_parameters(Parser *p, PtxSignature *signature, bool results) {
         if (!parse_specifiers(p, &specifiers) ||
             (!specifiers.is_register && specifiers.space != PTX_PARAM))
             parser_expected(p, "a .param or a .reg");
-        if (specifiers.is_register && specifiers.vector > 1)
-            parser_fail(p, &p->token,
-                        "Heddle does not support a vector .reg parameter; pass its elements");
         Token name = parser_expect(p, TOKEN_NAME, "a name");
         Extent extent = parse_extent(p, &specifiers);
         PtxVariable *variable = new_variable(p, &name, &specifiers, &extent);
         if (specifiers.is_register) {
-            variable->alias = ARENA_NEW(p->arena, PtxRegister);
-            *variable->alias = (PtxRegister){variable->name, variable->type};
+            if (extent.dimensions > (specifiers.vector > 1))
+                parser_fail(p, &name, "a .reg cannot be an array; declare it as a .param");
+            variable->alias = ARENA_NEW_ARRAY(p->arena, PtxRegister, specifiers.vector);
+            while (variable->alias_count < specifiers.vector)
+                variable->alias[variable->alias_count++] =
+                    (PtxRegister){variable->name, variable->type};
         }
         if (results)
             ARRAY_PUSH(p->arena, signature->results, variable);
@@ -353,10 +354,12 @@ void parse_parameters(Parser *p, PtxSignature *signature, bool results) {
 static void declare_parameter(Parser *p, PtxVariable *variable) {
     Symbol *symbol = ARENA_NEW(&p->scratch, Symbol);
     *symbol = (Symbol){SYMBOL_VARIABLE, .variable = variable};
-    if (variable->alias) {
-        *symbol = (Symbol){SYMBOL_REGISTER, variable->type, 1, .registers = variable->alias};
-        variable->alias->index = p->function->registers.count;
-        ARRAY_PUSH(p->arena, p->function->registers, variable->alias);
+    if (variable->alias)
+        *symbol = (Symbol){SYMBOL_REGISTER, variable->type, variable->alias_count,
+                           .registers = variable->alias};
+    for (unsigned i = 0; i < variable->alias_count; i++) {
+        variable->alias[i].index = p->function->registers.count;
+        ARRAY_PUSH(p->arena, p->function->registers, &variable->alias[i]);
     }
     if (strcmp(variable->name, "_") != 0 &&
         map_get(&p->scope->symbols, variable->name, strlen(variable->name)))

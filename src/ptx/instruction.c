@@ -187,6 +187,12 @@ static bool at_name(const Parser *p) {
     return p->token.kind == TOKEN_NAME && !text_is(p->token.text, "WARP_SZ");
 }
 
+static bool is_predicate(const PtxOperand *operand) {
+    if (operand->kind == PTX_OPERAND_SPECIAL)
+        return operand->special == PTX_SPECIAL_IS_EXPLICIT_CLUSTER;
+    return operand->kind == PTX_OPERAND_REGISTER && operand->reg->type == PTX_PRED;
+}
+
 // operand: ("!" | "-")? name | constant | "{" items "}" | "[" items offset? "]" | "(" items ")"
 static PtxOperand parse_operand(Parser *p, bool in_call) {
     if (at_name(p)) return parse_name(p, in_call);
@@ -205,8 +211,8 @@ static PtxOperand parse_operand(Parser *p, bool in_call) {
         parser_next(p);
         if (at_name(p)) {
             PtxOperand operand = parse_name(p, false);
-            if (operand.kind != PTX_OPERAND_REGISTER ||
-                (sign.kind == '!') != (operand.reg->type == PTX_PRED))
+            bool is_number = operand.kind == PTX_OPERAND_REGISTER && !is_predicate(&operand);
+            if (sign.kind == '!' ? !is_predicate(&operand) : !is_number)
                 parser_fail(p, &sign, "'%c' does not apply to this operand", sign.kind);
             operand.negated = true;
             return operand;
@@ -220,9 +226,14 @@ static PtxOperand parse_operand(Parser *p, bool in_call) {
                         .value = (int64_t)constant.bits};
 }
 
-// pair: operand ("|" operand)?
+// pair: operand ("|" operand)? | register "+" constant
 static PtxOperand parse_pair(Parser *p, bool in_call) {
     PtxOperand operand = parse_operand(p, in_call);
+    if (operand.kind == PTX_OPERAND_REGISTER && p->token.kind == '+') {
+        if (is_predicate(&operand) || ptx_is_float(operand.reg->type))
+            parser_fail(p, &p->token, "only an integer register takes an offset");
+        operand.value = parse_integer(p);
+    }
     if (!parser_accept(p, '|')) return operand;
     size_t first = p->operand_stack.count;
     push(p, operand);
@@ -292,7 +303,7 @@ void parse_instruction(Parser *p) {
         Token start = p->token;
         PtxOperand *guard = instruction.guard = ARENA_NEW(p->arena, PtxOperand);
         *guard = parse_operand(p, false);
-        if (guard->kind != PTX_OPERAND_REGISTER || guard->reg->type != PTX_PRED)
+        if (!is_predicate(guard))
             parser_fail(p, &start, "a guard must be a declared .pred register");
     }
     Token token = parser_expect(p, TOKEN_NAME, "an instruction");

@@ -63,7 +63,7 @@ static void check_register(const Check *check, const Pattern *pattern, const Ptx
     PtxType type = operand->reg->type;
     if (!pattern->video && (operand->selector[0] || (operand->negated && type != PTX_PRED)))
         reject(check, "a plain register");
-    if (pattern->written && operand->negated) reject(check, "a plain register");
+    if (pattern->written && (operand->negated || operand->value)) reject(check, "a plain register");
     unsigned wanted = ptx_bits(pattern->type), bits = ptx_bits(type);
     if (!pattern->type || bits == wanted || (pattern->wider && bits > wanted)) return;
     reject(check, arena_format(&check->p->scratch, "of type .%s, but %s is .%s",
@@ -133,8 +133,8 @@ static void check_address(const Check *check, PtxOperand *operand) {
     if (operand->kind != PTX_OPERAND_ADDRESS) reject(check, "an address in brackets");
     for (unsigned i = 0; i < operand->count; i++)
         check_value(check, &(Pattern){.braces = i > 0, .any_count = true}, &operand->items[i]);
-    if (operand->items->kind == PTX_OPERAND_REGISTER && ptx_bits(operand->items->type) < 32)
-        reject(check, "an address of 32 or 64 bits");
+    if (operand->items->kind == PTX_OPERAND_REGISTER && ptx_bits(operand->items->type) < 16)
+        reject(check, "an address of 16, 32 or 64 bits");
 }
 
 // For an operand that its handler checks.

@@ -88,14 +88,15 @@ struct PtxVariable {
     PtxLinkage linkage;
     uint64_t size;
     uint32_t alignment;
-    unsigned line;          // of its declaration
-    unsigned index;         // in program->variables, for those that are there
-    uint32_t offset;        // of a kernel's parameter in their buffer, or of a local in its frame
-    bool defined;           // false for dynamic shared memory, and for what no unit defines
-    bool managed;           // .attribute(.managed)
-    bool in_frame;          // a .local, or a .param whose address is taken: `offset` places it
-    bool of_kernel;         // a kernel's parameter
-    PtxRegister *alias;     // a parameter declared in .reg: the register that holds it
+    unsigned line;      // of its declaration
+    unsigned index;     // in program->variables, for those that are there
+    uint32_t offset;    // of a kernel's parameter in their buffer, or of a local in its frame
+    bool defined;       // false for dynamic shared memory, and for what no unit defines
+    bool managed;       // .attribute(.managed)
+    bool in_frame;      // a .local, or a .param whose address is taken: `offset` places it
+    bool of_kernel;     // a kernel's parameter
+    PtxRegister *alias; // a parameter declared in .reg: the registers that hold it
+    unsigned alias_count;
     ARRAY(uint8_t) initial; // the first bytes; the rest are zero
     ARRAY(PtxRelocation) relocations;
 };

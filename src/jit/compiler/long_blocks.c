@@ -49,8 +49,7 @@ void cut_long_blocks(LLVMModuleRef module) {
         EACH_BLOCK (block, f) {
             unsigned length = length_of(block);
             if (length <= LONGEST_CHAIN || block == LLVMGetEntryBasicBlock(f)) continue;
-            if (length <= LONGEST_WHOLE && longest_chain(block) <= LONGEST_CHAIN)
-                continue;
+            if (length <= LONGEST_WHOLE && longest_chain(block) <= LONGEST_CHAIN) continue;
             for (; length > PIECE; length -= PIECE) {
                 cut_off_start(builder, block, PIECE);
                 LLVMBlockAddress(f, block); // or else LLVM would join them again

@@ -1,7 +1,7 @@
 // LLVM's passes take time that grows with the square of a function's size, so a huge function is
 // split into parts of bounded size. Each becomes a function that returns the number of the block to
-// go on from, and what is left of the original calls them in turn. A value that passes from one part
-// to another lives in a frame that they share.
+// go on from, and what is left of the original calls them in turn. A value that passes from one
+// part to another lives in a frame that they share.
 #pragma once
 #include "base/map.h"
 #include "simt/ir.h"

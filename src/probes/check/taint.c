@@ -107,8 +107,9 @@ static LLVMValueRef shift(Instrument *in, LLVMValueRef taint, int direction, uns
     int places = direction * (int)(bits / 8);
     if (bits % 8 == 0) return move_bytes(in, taint, places, kept);
     if (is_smeared(in, taint))
-        return keep_bytes(
-            in, taint, (moved(TAINT_BYTES, places) | moved(TAINT_BYTES, places + direction)) & kept);
+        return keep_bytes(in, taint,
+                          (moved(TAINT_BYTES, places) | moved(TAINT_BYTES, places + direction)) &
+                              kept);
     taint = ir_with_constant(in->b, LLVMOr, taint, TAINT_COMPUTED);
     return LLVMBuildOr(in->b, move_bytes(in, taint, places, kept),
                        move_bytes(in, taint, places + direction, kept), "");
