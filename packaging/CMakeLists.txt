@@ -25,7 +25,7 @@ configure_file(heddle.pc.in ${prefix}/lib/pkgconfig/heddle.pc @ONLY)
 install(TARGETS heddle DESTINATION bin)
 install(DIRECTORY ${prefix}/lib ${prefix}/libexec DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include/heddle)
-install(FILES heddle.1 DESTINATION share/man/man1)
+install(FILES heddle.1 heddle-dot.1 heddle-infer.1 heddle-nbody.1 DESTINATION share/man/man1)
 install(FILES heddle.bash DESTINATION share/bash-completion/completions RENAME heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ ${PROJECT_SOURCE_DIR}/examples

@@ -52,8 +52,8 @@ static double error_of(const char *path, Array expected) {
     return relative_error(values, expected);
 }
 
-// One channel going into the third convolution is 300 times too large, and its weights there are as
-// much too small. fp32 and fp16 do not mind, but a byte has no room left for the other channels.
+// One channel going into the third convolution is 300 times too large, and its weights there are
+// as much too small. fp32 and fp16 do not mind, but a byte has no room left for the other channels.
 static int plant_outliers(void **state) {
     if (enter_folder(state) || mkdir("others", 0700)) return 1;
     Builder *b = &planted;
@@ -112,7 +112,9 @@ static void accuracy_ranks_the_outliers_first_by_any_method(void **state) {
         json_t *worst = json_array_get(json_object_get(json, "layers"), 0);
         assert_string_equal(text_in(worst, "name"), culprit);
         assert_string_equal(text_in(worst, "advised"), "fp16");
-        assert_below(20, number_in(worst, "own_error_percent"));
+        assert_below(10, number_in(worst, "own_error_percent"));
+        json_t *next = json_array_get(json_object_get(json, "layers"), 1);
+        assert_below(5 * number_in(next, "risk_percent"), number_in(worst, "risk_percent"));
         if (i == 0) assert_true(number_in(worst, "clipped_percent") == 0);
         if (i == 1) assert_near(number_in(worst, "clipped_percent"), 0.05, 0.03); // half are 0
         json_decref(json);
@@ -147,6 +149,24 @@ static void the_mixed_plan_restores_the_result(void **state) {
     shell(0, "cmp plan.json old.json");
 }
 
+// The culprit has 31% of the arithmetic.
+static void the_best_plan_for_a_share_of_int8_is_found(void **state) {
+    (void)state;
+    expect(0,
+           "infer accuracy model.onnx inputs.npy --calibrate others --int8-share 68 "
+           "--write-plan share.json",
+           "For 68% of the arithmetic in int8, keep:\n  <b>&\"é\" in fp16\nThat gives:");
+    json_t *json = json_from("infer accuracy model.onnx inputs.npy --plan share.json --json -");
+    assert_near(number_in(json_object_get(json, "studied"), "int8_percent"), 69.3, 0.1);
+    assert_below(number_in(json_object_get(json, "studied"), "error_percent"), 3);
+    json_decref(json);
+    expect(1, "infer accuracy model.onnx inputs.npy --plan share.json --int8-share 80",
+           "in int8 to begin with");
+    expect(1,
+           "infer accuracy model.onnx inputs.npy --calibrate others --int8-share 80 --tolerance 3",
+           "the tolerance is not met");
+}
+
 static void bench_times_all_four_ways(void **state) {
     (void)state;
     json_t *json = json_from("infer bench model.onnx --batch 2 --seconds 0 --kernels --json -");
@@ -163,16 +183,32 @@ static void bench_times_all_four_ways(void **state) {
     json_decref(json);
 }
 
-// These come from the onnx package and ONNX Runtime, by `slow_onnxruntime.py --write-samples`.
-static void a_stored_model_and_plan_still_run(void **state) {
+static Array stored_array(const char *path) {
+    Npy npy = npy_parse(file_map(path), path);
+    return (Array){"", npy.shape, (float *)npy.data};
+}
+
+// The small files come from the onnx package and ONNX Runtime, by `slow_onnxruntime.py
+// --write-samples`. Each plan and its output come from the version that first wrote its format.
+static void a_stored_model_and_plans_still_run(void **state) {
     (void)state;
-    shell(0, "cp \"$SAMPLES\"/* . && infer run small.onnx small-input.npy --output a.npy &&"
-             "infer run small.onnx small-input.npy --plan plan-1.json --output b.npy");
-    Npy npy = npy_parse(file_map("small-output.npy"), "small-output.npy");
-    Array expected = {"", npy.shape, (float *)npy.data};
-    assert_below(error_of("a.npy", expected), 2e-6);
-    assert_below(1e-4, error_of("b.npy", expected));
-    assert_below(error_of("b.npy", expected), 0.03);
+    shell(0, "cp \"$SAMPLES\"/* . && infer run small.onnx small-input.npy --output a.npy");
+    Array exact = stored_array("small-output.npy");
+    assert_below(error_of("a.npy", exact), 2e-6);
+    for (int format = 1; format <= 2; format++) {
+        shell(0, arena_format(
+                     &planted.arena,
+                     "plan=plan-%d; cp $plan-output.npy then.npy &&"
+                     "infer run small.onnx small-input.npy --plan $plan.json --output a.npy &&"
+                     "infer accuracy small.onnx small-input.npy --plan $plan.json "
+                     "--tolerance 3 --write-plan again.json &&"
+                     "infer run small.onnx small-input.npy --plan again.json --output b.npy &&"
+                     "cmp a.npy b.npy",
+                     format));
+        assert_below(error_of("a.npy", stored_array("then.npy")), 1e-6);
+        assert_below(1e-4, error_of("a.npy", exact));
+        assert_below(error_of("a.npy", exact), 0.03);
+    }
 }
 
 static void unsupported_operators_are_all_named_first(void **state) {
@@ -232,16 +268,20 @@ static void bad_inputs_get_their_cause(void **state) {
 static void bad_plans_get_their_cause(void **state) {
     (void)state;
     static const char *const EDITS[][2] = {
-        {"s/\"format\": 1/\"format\": 2/", "a plan of format 2"},
+        {"s/\"format\": 2/\"format\": 3/", "a plan of format 3"},
         {"s/\"model\": \"/&x/", "made for another model"},
         {"s/\"int8\"/\"int4\"/", "must be fp32, fp16 or int8"},
         {"s/\"range\"/\"span\"/", "needs a \"range\""},
         {"s/\"Conv0\"/\"First\"/", "nothing of the layer 'Conv0'"},
+        {"s/\"shares\": \\[/&1,/", "'Conv0' need 12 \"shares\""},
+        {"/\"shares\"/{n;s/.*/0,/}", "'Conv0' need 12 \"shares\""},
+        {"s/\"means\"/\"middles\"/", "as many \"means\""},
+        {"/\"channels\"/,$s/Gemm3/Last/", "has no layer 'Last'"},
         {"$d", "this is not a plan"}};
     for (size_t i = 0; i < COUNT_OF(EDITS); i++)
         expect(1,
                arena_format(&planted.arena,
-                            "sed '%s' \"$SAMPLES/plan-1.json\" > bad.json;"
+                            "sed '%s' \"$SAMPLES/plan-2.json\" > bad.json;"
                             "infer bench \"$SAMPLES/small.onnx\" --plan bad.json",
                             EDITS[i][0]),
                EDITS[i][1]);
@@ -255,6 +295,7 @@ static void a_bad_command_line_gets_the_usage(void **state) {
     expect(2, "infer run model.onnx", "name an input");
     expect(2, "infer run model.onnx inputs.npy --precision int8", "int8 needs --calibrate");
     expect(2, "infer run model.onnx inputs.npy --plot a.svg", "--plot is not an option of run");
+    expect(2, "infer run model.onnx inputs.npy --output both --json ./both", "two results");
     expect(2, "infer bench model.onnx --batch 0", "--batch takes a number");
     expect(2, "infer bench model.onnx --fast", "unknown option '--fast'");
 }
@@ -265,8 +306,9 @@ int main(void) {
         cmocka_unit_test(run_names_the_best_classes),
         cmocka_unit_test(accuracy_ranks_the_outliers_first_by_any_method),
         cmocka_unit_test(the_mixed_plan_restores_the_result),
+        cmocka_unit_test(the_best_plan_for_a_share_of_int8_is_found),
         cmocka_unit_test(bench_times_all_four_ways),
-        cmocka_unit_test(a_stored_model_and_plan_still_run),
+        cmocka_unit_test(a_stored_model_and_plans_still_run),
         cmocka_unit_test(unsupported_operators_are_all_named_first),
         cmocka_unit_test(a_truncated_model_is_refused),
         cmocka_unit_test(bad_inputs_get_their_cause),

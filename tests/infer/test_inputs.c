@@ -1,5 +1,6 @@
-// Images, .npy files, and the choice of a range.
+// Images, .npy files, the choice of a range, and the risk to a class.
 #include "accuracy/calibration.h"
+#include "accuracy/classes.h"
 #include "support.h"
 #include <math.h>
 #include <png.h>
@@ -116,6 +117,24 @@ static void percentile_and_entropy_drop_outliers_and_nothing_else(void **state) 
     assert_in_range(bins_by_entropy(bins, 128), 128, 300);
 }
 
+static void the_risk_foretells_how_often_the_best_class_changes(void **state) {
+    (void)state;
+    enum { CLASSES = 10, PIXELS = 50, SAMPLES = 400, COUNT = SAMPLES * CLASSES * PIXELS };
+    static float exact[COUNT], noisy[COUNT];
+    unsigned short seed[3] = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        exact[i] = -log(1 - erand48(seed));
+        noisy[i] = exact[i] + 7 + (erand48(seed) - 0.5) / 5; // what all classes gain is harmless
+    }
+    Scores all = {SHAPE(SAMPLES, CLASSES, 5, 10), exact, COUNT}, few = all;
+    few.count = 10 * CLASSES * PIXELS;
+    assert_int_equal(classes_picked(all), SAMPLES * PIXELS);
+    double changed = 1 - (double)classes_shared(all, noisy) / (SAMPLES * PIXELS);
+    Risk risk = risk_begin(few);
+    risk_add(&risk, few, noisy);
+    assert_near(risk_share(risk) / changed, 1, 0.2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_png_gives_the_same_values),
@@ -123,6 +142,7 @@ int main(void) {
         cmocka_unit_test(a_photograph_is_turned_upright),
         cmocka_unit_test(every_kind_of_npy_gives_the_same_values),
         cmocka_unit_test(percentile_and_entropy_drop_outliers_and_nothing_else),
+        cmocka_unit_test(the_risk_foretells_how_often_the_best_class_changes),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
 }

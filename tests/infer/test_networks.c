@@ -21,7 +21,7 @@ static Loaded load(Builder *b) {
                 ARENA_NEW_ARRAY(&b->arena, Choice, network->layers.count)};
     Samples samples = {&b->arena, shape_without(b->input.shape, 0)};
     samples_add(&samples, "input.npy");
-    calibrate(l.engine, network, &samples, METHOD_MAX, 0, l.choices);
+    calibrate(&b->arena, l.engine, network, &samples, METHOD_MAX, 0, l.choices);
     return l;
 }
 
@@ -129,6 +129,48 @@ static void convolutions_of_random_sizes_and_groups_are_right(void **state) {
     check_all_ways(&b);
 }
 
+// The same choices with less knowledge of the channels must do worse.
+static void check_gain(Builder *b, bool keeps_shares, double gain) {
+    Loaded l = load(b);
+    Array expected = b->outputs.items[0];
+    double error = relative_error((const float *)run_way(l, WAY_DP4A).data, expected);
+    Choice *choice = &l.choices[0];
+    size_t bytes = l.network->layers.items[0]->inputs[0]->layout.channels * sizeof(float);
+    choice->shares =
+        keeps_shares ? memcpy(arena_alloc(&b->arena, bytes, 1), choice->shares, bytes) : NULL;
+    choice->means = NULL;
+    assert_below(gain * error, relative_error((const float *)run_choices(l, 1).data, expected));
+    arena_free(&b->arena);
+}
+
+static void quiet_channels_keep_their_levels(void **state) {
+    (void)state;
+    static const unsigned GROUPS[] = {1, 3, 24};
+    for (size_t k = 0; k < COUNT_OF(GROUPS); k++) {
+        Builder b = {0};
+        unsigned inputs = 24 / GROUPS[k];
+        Array x = build_input(&b, SHAPE(48, 24, 5, 5));
+        Array weights = build_weights(&b, SHAPE(24, inputs, 3, 3));
+        for (size_t i = 0; i < shape_count(x.shape); i++) x.values[i] *= i / 25 % 24 == 13 ? 20 : 1;
+        for (size_t i = 0; i < shape_count(weights.shape); i++)
+            if (i / 9 / inputs / inputs * inputs + i / 9 % inputs == 13) weights.values[i] /= 20;
+        build_output(&b, build_conv(&b, x, weights, SAME));
+        check_gain(&b, false, 4);
+    }
+}
+
+static void rounding_the_weights_adds_no_bias(void **state) {
+    (void)state;
+    Builder b = {0};
+    Array x = build_input(&b, SHAPE(8, 32, 4, 4)), weights = build_weights(&b, SHAPE(16, 32, 1, 1));
+    // Half of the channels lie near 1. A large weight on a dead one makes the others coarse.
+    for (size_t i = 0; i < shape_count(x.shape); i++)
+        x.values[i] = i / 16 % 32 ? (float)(i / 16 % 2) + x.values[i] / 20 : 0;
+    for (size_t output = 0; output < 16; output++) weights.values[output * 32] = 30;
+    build_output(&b, build_conv(&b, x, weights, POINT));
+    check_gain(&b, true, 3);
+}
+
 static void gates_pools_joins_and_resizing_are_right(void **state) {
     (void)state;
     Builder b = {0};
@@ -199,6 +241,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(endings_fuse_and_tensors_share_memory),
         cmocka_unit_test(layers_of_different_precisions_mix),
         cmocka_unit_test(convolutions_of_random_sizes_and_groups_are_right),
+        cmocka_unit_test(quiet_channels_keep_their_levels),
+        cmocka_unit_test(rounding_the_weights_adds_no_bias),
         cmocka_unit_test(gates_pools_joins_and_resizing_are_right),
         cmocka_unit_test(matrices_and_rearrangements_are_right),
         cmocka_unit_test(blocks_can_share_a_sum),

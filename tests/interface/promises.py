@@ -10,6 +10,7 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -43,6 +44,29 @@ def fields(value, path=""):
     return {path.lstrip(".")}
 
 
+def infer_fields(build):
+    """What each command writes for a small model. A plan's layers are named by the model."""
+    data = ROOT / "tests/infer/data"
+    model, inputs = data / "small.onnx", data / "small-input.npy"
+    groups = {}
+    with tempfile.TemporaryDirectory() as folder:
+        labels, plan = Path(folder, "labels"), Path(folder, "plan")
+        labels.write_text("a\nb\nc\nd\ne\n")
+        for command, arguments in {
+            "run": [inputs, "--labels", labels],
+            "bench": ["--precision=fp32", "--batch=2", "--seconds=0", "--kernels"],
+            "accuracy": [inputs, "--calibrate", inputs, "--int8-share=100", "--write-plan", plan],
+        }.items():
+            words = [build / "bin/heddle-infer", command, model, *arguments, "--json=-"]
+            report = json.loads(subprocess.check_output(words))
+            groups[f"fields of heddle-infer {command}"] = fields(report)
+        groups["fields of a plan"] = {
+            re.sub(r"^(layers|channels)\.\w+", r"\1.NAME", field)
+            for field in fields(json.loads(plan.read_text()))
+        }
+    return groups
+
+
 def find(pattern, files):
     return {found for path in ROOT.glob(files) for found in re.findall(pattern, path.read_text())}
 
@@ -74,6 +98,7 @@ def present(build, promised):
             if name
         },
         "fields of heddle occupancy": fields(json.loads(output(heddle, *occupancy))),
+        **infer_fields(build),
         **built("fields of heddle profile --device gpu", set(re.findall(r"`(\w+)`", tables))),
     }
     for command in commands - {"cc"}:

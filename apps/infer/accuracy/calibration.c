@@ -1,20 +1,21 @@
 #include "accuracy/calibration.h"
 
+#include "accuracy/channels.h"
 #include "base/bits.h"
 #include <math.h>
 
 const char *const METHOD_NAMES[] = {"max", "percentile", "entropy"};
 
-// For one layer. Zeros are not counted: a byte holds them exactly, and after a Relu they would
-// drown the rest.
-typedef struct {
-    float extremes[2]; // the largest negative and positive magnitudes
-    unsigned long long bins[HISTOGRAM_BINS];
-} Census;
+// Zeros are not counted: a byte holds them exactly, and after a Relu they would drown the rest.
+typedef unsigned long long Histogram[HISTOGRAM_BINS];
+
+static bool is_by_sample(const Network *network, const Tensor *tensor) {
+    return tensor->layout.outer % network->batch == 0;
+}
 
 Layout fresh_part(const Network *network, const Tensor *tensor, unsigned fresh) {
     Layout layout = tensor->layout;
-    if (layout.outer % network->batch == 0) layout.outer = layout.outer / network->batch * fresh;
+    if (is_by_sample(network, tensor)) layout.outer = layout.outer / network->batch * fresh;
     return layout;
 }
 
@@ -60,52 +61,91 @@ unsigned bins_by_entropy(const unsigned long long *bins, unsigned levels) {
     return best;
 }
 
-static float limit_of(const Census *census) {
-    return MAX(census->extremes[0], census->extremes[1]);
+typedef struct {
+    Arena scratch;
+    Engine *engine;
+    const Network *network;
+    Samples *samples;
+    float *input;       // of one batch
+    Channels *channels; // for each layer
+} Survey;
+
+static float peak_of(const Channels *channels) {
+    return MAX(channels->peaks[NEGATIVE], channels->peaks[POSITIVE]);
 }
 
-// One pass over the samples: for extremes, or for histograms once those are `known`.
-static void survey(Engine *engine, const Network *network, Samples *samples, float *input,
-                   const Census *known, Census *on_device) {
-    for (size_t first = 0; first < samples->list.count; first += network->batch) {
-        unsigned fresh = samples_read(samples, first, network->batch, input);
-        if (!known || samples->list.count > network->batch) engine_run(engine, input);
+static void summarize_channels(Survey *s) {
+    const Network *network = s->network;
+    size_t widest = 1;
+    ARRAY_EACH (layer, network->layers) widest = MAX(widest, (*layer)->inputs[0]->layout.pitch);
+    ChannelSummary *summaries =
+        ARENA_NEW_ARRAY(&s->scratch, ChannelSummary, widest * network->batch);
+    ChannelSummary *on_device = device_new(widest * network->batch * sizeof *summaries);
+    for (size_t first = 0; first < s->samples->list.count; first += network->batch) {
+        unsigned fresh = samples_read(s->samples, first, network->batch, s->input);
+        engine_run(s->engine, s->input);
         for (size_t i = 0; i < network->layers.count; i++) {
             const Tensor *tensor = network->layers.items[i]->inputs[0];
-            const float *values = engine_floats(engine, tensor);
             Layout layout = fresh_part(network, tensor, fresh);
+            size_t samples = is_by_sample(network, tensor) ? fresh : 1;
             device_check(
-                known ? launch_histogram(values, layout, limit_of(&known[i]), on_device[i].bins)
-                      : launch_extremes(values, layout, (unsigned *)on_device[i].extremes));
+                launch_summary(engine_floats(s->engine, tensor), layout, samples, on_device));
+            device_check(
+                device_copy(summaries, on_device, samples * layout.pitch * sizeof *summaries));
+            for (size_t k = 0; k < samples; k++)
+                if (!channels_add(&s->channels[i], summaries + k * layout.pitch,
+                                  layout.outer / samples * layout.inner))
+                    fail("the input of the layer '%s' is not finite on the calibration samples",
+                         network->layers.items[i]->name);
         }
     }
+    device_check(device_free(on_device));
 }
 
-void calibrate(Engine *engine, const Network *network, Samples *samples, Method method,
-               double percentile, Choice *choices) {
-    Arena scratch = {0};
-    size_t count = network->layers.count, bytes = (count + 1) * sizeof(Census);
-    float *input = ARENA_NEW_ARRAY(&scratch, float, shape_count(network->input.shape));
-    Census *all = arena_alloc(&scratch, bytes, 1), *on_device = device_new(bytes);
-    engine_use_reference(engine);
-    for (int pass = 0; pass < (method == METHOD_MAX ? 1 : 2); pass++) {
-        survey(engine, network, samples, input, pass ? all : NULL, on_device);
-        device_check(device_copy(all, on_device, bytes));
+// A second pass, since the bins reach up to the peaks.
+static Histogram *count_magnitudes(Survey *s) {
+    const Network *network = s->network;
+    size_t bytes = network->layers.count * sizeof(Histogram);
+    Histogram *histograms = arena_alloc(&s->scratch, bytes, 1), *on_device = device_new(bytes);
+    for (size_t first = 0; first < s->samples->list.count; first += network->batch) {
+        unsigned fresh = samples_read(s->samples, first, network->batch, s->input);
+        if (s->samples->list.count > network->batch) engine_run(s->engine, s->input);
+        for (size_t i = 0; i < network->layers.count; i++) {
+            const Tensor *tensor = network->layers.items[i]->inputs[0];
+            device_check(launch_histogram(engine_floats(s->engine, tensor),
+                                          fresh_part(network, tensor, fresh),
+                                          peak_of(&s->channels[i]), on_device[i]));
+        }
     }
+    device_check(device_copy(histograms, on_device, bytes));
     device_check(device_free(on_device));
+    return histograms;
+}
+
+void calibrate(Arena *arena, Engine *engine, const Network *network, Samples *samples,
+               Method method, double percentile, Choice *choices) {
+    size_t count = network->layers.count;
+    if (!count) return;
+    Survey s = {.engine = engine, .network = network, .samples = samples};
+    s.input = ARENA_NEW_ARRAY(&s.scratch, float, shape_count(network->input.shape));
+    s.channels = ARENA_NEW_ARRAY(&s.scratch, Channels, count);
+    for (size_t i = 0; i < count; i++)
+        s.channels[i] = channels_new(&s.scratch, network->layers.items[i]->inputs[0]->layout);
+    engine_use_reference(engine);
+    summarize_channels(&s);
+    Histogram *histograms = method == METHOD_MAX ? NULL : count_magnitudes(&s);
     for (size_t i = 0; i < count; i++) {
-        const float *extremes = all[i].extremes;
-        if (!isfinite(extremes[0]) || !isfinite(extremes[1]))
-            fail("the input of the layer '%s' is not finite on the calibration samples",
-                 network->layers.items[i]->name);
-        float limit = limit_of(&all[i]);
-        unsigned levels = limit ? 256 * (limit / (extremes[0] + extremes[1])) : 256;
-        unsigned kept = method == METHOD_MAX          ? HISTOGRAM_BINS
-                        : method == METHOD_PERCENTILE ? bins_by_percentile(all[i].bins, percentile)
-                                                      : bins_by_entropy(all[i].bins, levels);
+        const float *peaks = s.channels[i].peaks;
+        float limit = peak_of(&s.channels[i]);
+        unsigned levels = limit ? 256 * (limit / (peaks[NEGATIVE] + peaks[POSITIVE])) : 256;
+        unsigned kept = method == METHOD_MAX ? HISTOGRAM_BINS
+                        : method == METHOD_PERCENTILE
+                            ? bins_by_percentile(histograms[i], percentile)
+                            : bins_by_entropy(histograms[i], levels);
         limit *= (float)kept / HISTOGRAM_BINS;
-        choices[i].low = 0 - MIN(extremes[0], limit);
-        choices[i].high = MIN(extremes[1], limit);
+        choices[i].low = 0 - MIN(peaks[NEGATIVE], limit);
+        choices[i].high = MIN(peaks[POSITIVE], limit);
+        channels_choose(arena, &s.channels[i], &choices[i]);
     }
-    arena_free(&scratch);
+    arena_free(&s.scratch);
 }

@@ -6,9 +6,9 @@
 typedef enum { METHOD_MAX, METHOD_PERCENTILE, METHOD_ENTROPY, METHOD_COUNT } Method;
 extern const char *const METHOD_NAMES[METHOD_COUNT];
 
-// Sets `low` and `high` of each layer's choice. It leaves the engine on the reference.
-void calibrate(Engine *engine, const Network *network, Samples *samples, Method method,
-               double percentile, Choice *choices);
+// Sets all but the way of each layer's choice. It leaves the engine on the reference.
+void calibrate(Arena *arena, Engine *engine, const Network *network, Samples *samples,
+               Method method, double percentile, Choice *choices);
 
 // Where only `fresh` samples of the batch count: the rows of a tensor that hold them.
 Layout fresh_part(const Network *network, const Tensor *tensor, unsigned fresh);

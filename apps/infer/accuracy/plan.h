@@ -15,7 +15,7 @@ typedef struct {
 // Also sets `preparation` to what the plan was calibrated with.
 Plan plan_open(const char *path, Preparation *preparation);
 // Fills a choice for each layer. Those in int8 get `int8_way`.
-void plan_read(Plan plan, const Network *network, Way int8_way, Choice *choices);
+void plan_read(Arena *arena, Plan plan, const Network *network, Way int8_way, Choice *choices);
 void plan_write(const char *path, const Network *network, const Preparation *preparation,
                 const Choice *choices);
 

@@ -7,14 +7,15 @@
 #include <math.h>
 #include <string.h>
 
-enum { MARGIN = 16, TOP = 96, ROW = 18, BAR = 150, COLUMN = BAR + 70, LETTER = 7, MEASURES = 4 };
+enum { MARGIN = 16, TOP = 96, ROW = 18, BAR = 150, COLUMN = BAR + 70, LETTER = 7, MEASURES = 5 };
 
-static const char *const TITLES[MEASURES] = {"error at the outputs", "error of its own",
-                                             "inputs clipped", "arithmetic"};
+static const char *const TITLES[MEASURES] = {"error at the outputs", "top-1 risk",
+                                             "error of its own", "inputs clipped", "arithmetic"};
 static const char RAISED[] = "#d55e00", KEPT[] = "#0072b2";
 
 static double measure(const Report *r, const Blame *b, int which) {
-    double all[] = {b->output_error, b->own_error, b->clipped, network_share(r->network, b->layer)};
+    double all[] = {b->output_error, b->risk, b->own_error, b->clipped,
+                    network_share(r->network, b->layer)};
     return all[which];
 }
 
@@ -54,7 +55,7 @@ static void write_heading(FILE *file, const Report *r) {
     fprintf(file, " against fp32: top-1 agreement %.2f%%, output error %.3g%%</text>\n",
             agreement_percent(r->agreement), 100 * r->agreement.error);
     fprintf(file, "<text x='%d' y='50'>Each layer alone, with the rest in fp32.", MARGIN);
-    if (!is_tolerable(r->agreement, r->tolerance))
+    if (raises_any(r))
         fprintf(
             file,
             " Raising <tspan fill='%s' font-weight='bold'>these layers</tspan> gives %.2f%% and "

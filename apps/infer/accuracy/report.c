@@ -5,6 +5,12 @@
 #include <math.h>
 #include <string.h>
 
+bool raises_any(const Report *r) {
+    ARRAY_EACH (layer, r->network->layers)
+        if (is_raised(r, *layer)) return true;
+    return false;
+}
+
 static void print_agreement(const Report *r, Agreement a, const Choice *choices) {
     printf("  top-1 agreement     %.2f%% (%zu of %zu)\n", agreement_percent(a), a.same, a.all);
     printf("  output error        %.3g%%, and at most %.3g in one value\n", 100 * a.error,
@@ -17,26 +23,37 @@ static void print_layers(const Report *r) {
     ARRAY_EACH (layer, r->network->layers) width = MAX(width, (int)strlen((*layer)->name));
     printf("\nEach layer alone, with the rest in fp32, on %zu sample%s; the worst first:\n",
            r->probed, r->probed == 1 ? "" : "s");
-    printf("  %-*s  precision  output error  own error   clipped  arithmetic\n", width, "layer");
+    printf("  %-*s  precision  output error  top-1 risk  own error   clipped  arithmetic\n", width,
+           "layer");
     for (size_t i = 0; i < r->network->layers.count; i++) {
         const Blame *b = r->ranked[i];
-        printf("  %-*s  %-9s  %11.3f%%  %8.3f%%  %7.4f%%  %9.1f%%\n", width, b->layer->name,
-               precision_name(r->choices[b->layer->layer].way), 100 * b->output_error,
-               100 * b->own_error, 100 * b->clipped, 100 * network_share(r->network, b->layer));
+        printf("  %-*s  %-9s  %11.3f%%  %9.2f%%  %8.3f%%  %7.4f%%  %9.1f%%\n", width,
+               b->layer->name, precision_name(r->choices[b->layer->layer].way),
+               100 * b->output_error, 100 * b->risk, 100 * b->own_error, 100 * b->clipped,
+               100 * network_share(r->network, b->layer));
     }
 }
 
+static void print_goal(Tolerance t) {
+    const char *before = "\nFor";
+    if (t.agreement > 0) printf("%s an agreement of %g%%", before, t.agreement), before = " and";
+    if (isfinite(t.error))
+        printf("%s an output error of %g%%", before, 100 * t.error), before = " and";
+    if (t.int8_share)
+        printf("%s %g%% of the arithmetic in int8", before, 100 * t.int8_share), before = " and";
+    if (before[0] == '\n') printf("%s finite outputs", before);
+}
+
 static void print_advice(const Report *r) {
-    printf("\nFor");
-    if (r->tolerance.agreement > 0) printf(" an agreement of %g%%", r->tolerance.agreement);
-    if (r->tolerance.agreement > 0 && isfinite(r->tolerance.error)) printf(" and");
-    if (isfinite(r->tolerance.error)) printf(" an output error of %g%%", 100 * r->tolerance.error);
-    if (is_tolerable(r->agreement, r->tolerance)) {
-        puts(", no layer needs to change.");
+    print_goal(r->tolerance);
+    bool is_met = is_tolerable(r->mended_agreement, r->tolerance);
+    if (is_met && !raises_any(r)) {
+        puts(r->tolerance.int8_share ? ", no layer can change." : ", no layer needs to change.");
         return;
     }
-    if (!is_tolerable(r->mended_agreement, r->tolerance)) {
-        puts(", it is not enough to raise every layer by one precision.");
+    if (!is_met) {
+        puts(r->tolerance.int8_share ? ", it is not enough to raise the layers that may be."
+                                     : ", it is not enough to raise every layer by one precision.");
     } else {
         puts(", keep:");
         for (size_t i = 0; i < r->network->layers.count; i++) {
@@ -72,13 +89,13 @@ void report_write_json(const Report *r, const char *path) {
     for (size_t i = 0; r->blames && i < r->network->layers.count; i++) {
         const Blame *b = r->ranked[i];
         json_array_append_new(
-            layers,
-            json_pack("{s:s, s:s, s:s, s:o, s:o, s:f, s:f}", "name", b->layer->name, "precision",
-                      precision_name(r->choices[b->layer->layer].way), "advised",
-                      precision_name(r->mended[b->layer->layer].way), "output_error_percent",
-                      number(100 * b->output_error), "own_error_percent",
-                      number(100 * b->own_error), "clipped_percent", 100 * b->clipped,
-                      "arithmetic_percent", 100 * network_share(r->network, b->layer)));
+            layers, json_pack("{s:s, s:s, s:s, s:o, s:f, s:o, s:f, s:f}", "name", b->layer->name,
+                              "precision", precision_name(r->choices[b->layer->layer].way),
+                              "advised", precision_name(r->mended[b->layer->layer].way),
+                              "output_error_percent", number(100 * b->output_error), "risk_percent",
+                              100 * b->risk, "own_error_percent", number(100 * b->own_error),
+                              "clipped_percent", 100 * b->clipped, "arithmetic_percent",
+                              100 * network_share(r->network, b->layer)));
     }
     file_write_json(path,
                     json_pack("{s:i, s:I, s:o, s:o, s:b, s:o}", "format", 1, "samples",

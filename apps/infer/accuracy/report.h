@@ -17,6 +17,8 @@ static inline bool is_raised(const Report *report, const Node *layer) {
     return report->mended[layer->layer].way != report->choices[layer->layer].way;
 }
 
+bool raises_any(const Report *report);
+
 void report_print(const Report *report);
 void report_write_json(const Report *report, const char *path);
 void report_write_plot(const Report *report, const char *path);

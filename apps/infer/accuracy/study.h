@@ -15,12 +15,14 @@ typedef struct {
 typedef struct {
     const Node *layer;
     double own_error, output_error;
+    double risk;    // of a change in the best class; see classes.h
     double clipped; // the share of its input that lies outside the range
 } Blame;
 
 typedef struct {
-    double error;     // the most
-    double agreement; // the least, in percent
+    double error;      // the most
+    double agreement;  // the least, in percent
+    double int8_share; // of the arithmetic, to keep; 0 for no such limit
 } Tolerance;
 
 typedef struct {
@@ -40,11 +42,9 @@ Blame *study_layers(Study *study, const Choice *choices, size_t count);
 
 double agreement_percent(Agreement agreement);
 bool is_tolerable(Agreement agreement, Tolerance tolerance);
-// Raises layers by one precision until the tolerance is met, those with most error for their
-// arithmetic first. `whole` is the agreement of the choices as they stand. If even raising all is
-// not enough, it returns the agreement of that.
+// Raises layers by one precision, those that do most harm for their arithmetic first, and returns
+// the agreement of the result. It stops when the tolerance is met, or all are raised. With an int8
+// share to keep, it raises instead all the int8 layers that this allows. `whole` is the agreement
+// of the choices as they stand.
 Agreement study_mend(Study *study, const Blame *blames, Tolerance tolerance, Agreement whole,
                      Choice *choices);
-
-// The axis of an output along which its classes lie.
-unsigned class_axis(Shape shape);

@@ -27,6 +27,10 @@ static void study_further(Session *s, Study *study, Report *r) {
 int command_accuracy(Session *s) {
     const Options *o = s->options;
     if (!s->network->layers.count) fail("%s has no layer with weights to study", o->model);
+    double share = int8_share(s->network, s->choices);
+    if (share < o->tolerance.int8_share)
+        fail("only %g%% of the arithmetic is in int8 to begin with, so --int8-share cannot be %g",
+             100 * share, 100 * o->tolerance.int8_share);
     Study study = study_begin(s->arena, s->engine, s->network, &s->inputs);
     Report r = {.network = s->network,
                 .subject = o->plan ? printable(s->arena, o->plan) : WAY_NAMES[o->way],

@@ -15,7 +15,7 @@ static float *random_input(Session *s) {
 static void calibrate_on(Session *s, float *input) {
     Samples one = {s->arena, s->inputs.shape};
     ARRAY_PUSH(s->arena, one.list, (Sample){.cached = input});
-    calibrate(s->engine, s->network, &one, METHOD_MAX, 0, s->choices);
+    calibrate(s->arena, s->engine, s->network, &one, METHOD_MAX, 0, s->choices);
 }
 
 static json_t *time_kernels(Session *s) {
@@ -50,7 +50,7 @@ int command_bench(Session *s) {
     const Network *network = s->network;
     const char *device = engine_device(s->engine)->name;
     float *input = random_input(s);
-    if (!o->plan && !o->calibration && o->way >= WAY_DP4A) calibrate_on(s, input);
+    if (!o->plan && !o->calibration && needs_ranges(o)) calibrate_on(s, input);
     double multiplies = 0;
     ARRAY_EACH (layer, network->layers) multiplies += (*layer)->multiplies;
     if (s->prints)

@@ -30,6 +30,7 @@ static const char HELP[] =
     "  --mean R,G,B        taken from images, whose values are 0 to 1; ImageNet's by default\n"
     "  --std R,G,B         which are then divided by this; ImageNet's by default\n"
     "  --crop X            use this much of an image's centre; 1 by default\n"
+    "  --help, --version\n"
     "run:\n"
     "  --output FILE.npy   save an output; once for each, in the model's order\n"
     "  --top K             classes to print; 5 by default\n"
@@ -39,7 +40,9 @@ static const char HELP[] =
     "  --kernels           also time each kernel\n"
     "accuracy:\n"
     "  --agreement X       the least top-1 agreement to accept, in percent\n"
-    "  --tolerance X       the most output error to accept, in percent; 2 if neither is given\n"
+    "  --tolerance X       the most output error to accept, in percent\n"
+    "  --int8-share X      find the best plan with at least X percent of its arithmetic in int8;\n"
+    "                      with none of these three, the tolerance is 2\n"
     "  --write-plan FILE   save the mixed plan that meets them\n"
     "  --plot FILE.svg     draw each layer's error and clipping\n"
     "  --probe N           samples on which to measure each layer; 64 by default, 0 for none\n\n"
@@ -70,10 +73,14 @@ static const struct {
              {"kernels", 'k', BENCH},
              {"agreement", 'a', ACCURACY},
              {"tolerance", 'T', ACCURACY},
+             {"int8-share", 'i', ACCURACY},
              {"write-plan", 'w', ACCURACY},
              {"plot", 'g', ACCURACY},
              {"probe", 'n', ACCURACY},
-             {"help", 'h', ALL}};
+             {"help", 'h', ALL},
+             {"version", 'V', ALL}};
+
+static const char WITHOUT_VALUE[] = "khV";
 
 void misused(const char *format, ...) {
     va_list arguments;
@@ -86,6 +93,11 @@ void misused(const char *format, ...) {
 
 static void show_help(void) {
     printf("%s%s", USAGE, HELP);
+    exit(EXIT_SUCCESS);
+}
+
+static void show_version(void) {
+    puts("heddle-infer " HEDDLE_VERSION);
     exit(EXIT_SUCCESS);
 }
 
@@ -153,6 +165,7 @@ static void take(Arena *arena, Options *o, int letter, const char *name) {
     case 'k': o->shows_nodes = true; break;
     case 'a': o->tolerance.agreement = number(name, 0, 100), o->has_tolerance = true; break;
     case 'T': o->tolerance.error = number(name, 0, 1000) / 100, o->has_tolerance = true; break;
+    case 'i': o->tolerance.int8_share = number(name, 1, 100) / 100; break;
     case 'w': o->new_plan = optarg; break;
     case 'g': o->plot = optarg; break;
     case 'n': o->probe = whole_number(name, 0); break;
@@ -168,25 +181,23 @@ static void check(Options *o) {
         misused("name an input, or a folder of them");
     if (o->plan && o->calibration)
         misused("a plan has its ranges, so --calibrate does not go with it");
-    if (o->plan && o->way < WAY_DP4A) misused("with a plan, --precision can only be int8 or dp4a");
+    if (o->plan && !needs_ranges(o)) misused("with a plan, --precision can only be int8 or dp4a");
     if (o->way == WAY_COUNT && (o->plan || o->command == COMMAND_ACCURACY ||
                                 (o->command == COMMAND_RUN && o->calibration)))
         o->way = WAY_INT8;
     if (o->way == WAY_COUNT && o->command == COMMAND_RUN) o->way = WAY_FP32;
     if (way_is_int8(o->way) && o->command != COMMAND_BENCH && !o->plan && !o->calibration)
         misused("int8 needs --calibrate FOLDER or --plan FILE");
-    if (!o->probe && (o->plot || o->new_plan))
-        misused("--plot and --write-plan need the layers measured, so --probe cannot be 0");
-    if (!o->has_tolerance) o->tolerance.error = 0.02;
+    if (!o->probe && (o->plot || o->new_plan || o->tolerance.int8_share))
+        misused("--plot, --write-plan and --int8-share need the layers measured, so --probe cannot "
+                "be 0");
+    if (!o->has_tolerance && !o->tolerance.int8_share) o->tolerance.error = 0.02;
 }
 
 Options options_parse(Arena *arena, int argc, char **argv) {
     if (argc < 2) misused("name a command");
     if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) show_help();
-    if (!strcmp(argv[1], "--version")) {
-        puts("heddle-infer " HEDDLE_VERSION);
-        exit(EXIT_SUCCESS);
-    }
+    if (!strcmp(argv[1], "--version")) show_version();
     Options o = {.command = one_of("command", argv[1], COMMAND_NAMES, COMMAND_COUNT),
                  .way = WAY_COUNT,
                  .method = METHOD_PERCENTILE,
@@ -198,12 +209,14 @@ Options options_parse(Arena *arena, int argc, char **argv) {
                  .tolerance = {INFINITY, 0}};
     struct option known[COUNT_OF(TABLE) + 1] = {0};
     for (size_t i = 0; i < COUNT_OF(TABLE); i++)
-        known[i] =
-            (struct option){TABLE[i].name, !strchr("kh", TABLE[i].letter), NULL, TABLE[i].letter};
+        known[i] = (struct option){TABLE[i].name, !strchr(WITHOUT_VALUE, TABLE[i].letter), NULL,
+                                   TABLE[i].letter};
     argc--, argv++;
     for (int letter, row; (letter = getopt_long(argc, argv, ":h", known, &row)) != -1;) {
         if (letter == 'h') show_help();
-        if (letter == '?' && optopt && optopt != 'k') misused("unknown option '-%c'", optopt);
+        if (letter == 'V') show_version();
+        if (letter == '?' && optopt && !strchr(WITHOUT_VALUE, optopt))
+            misused("unknown option '-%c'", optopt);
         if (letter == '?') misused("unknown option '%s'", argv[optind - 1]);
         if (letter == ':') misused("%s needs a value", argv[optind - 1]);
         if (!(TABLE[row].commands >> o.command & 1))

@@ -28,6 +28,11 @@ typedef struct {
     Tolerance tolerance;
 } Options;
 
+// Whether some layer may run in int8. `bench` tries every way if none is given.
+static inline bool needs_ranges(const Options *o) {
+    return o->way == WAY_COUNT || way_is_int8(o->way);
+}
+
 // A bad command line, --help and --version end the process.
 Options options_parse(Arena *arena, int argc, char **argv);
 __attribute__((noreturn, format(printf, 1, 2))) void misused(const char *format, ...);

@@ -2,7 +2,9 @@
 
 #include "accuracy/plan.h"
 #include "base/bits.h"
+#include "base/map.h"
 #include <libgen.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -45,7 +47,6 @@ static bool holds_file(const Samples *samples, const struct stat *file) {
 static void check_writable(const Session *s, const char *path) {
     const Options *o = s->options;
     struct stat file;
-    if (!path || (path == o->json && !s->prints)) return;
     if (!strcmp(path, "-")) misused("only --json can go to the standard output");
     bool exists = !stat(path, &file);
     if (exists && S_ISDIR(file.st_mode)) fail("cannot write %s: it is a folder", path);
@@ -55,6 +56,30 @@ static void check_writable(const Session *s, const char *path) {
                    (path != o->new_plan && is_file(o->plan, &file)) ||
                    holds_file(&s->inputs, &file) || holds_file(&s->calibration, &file)))
         fail("%s is one of the files to read, and would be overwritten", path);
+}
+
+// The path with its folder resolved, since the file may not exist yet.
+static const char *full_path(Arena *arena, const char *path) {
+    char full[PATH_MAX];
+    if (realpath(path, full)) return arena_format(arena, "%s", full);
+    if (!realpath(dirname(arena_format(arena, "%s", path)), full)) return path;
+    return arena_format(arena, "%s/%s", full, basename(arena_format(arena, "%s", path)));
+}
+
+static void check_files_to_write(const Session *s) {
+    const Options *o = s->options;
+    const char *others[] = {s->prints ? o->json : NULL, o->plot, o->new_plan};
+    Map taken = {0};
+    for (size_t i = 0; i < o->outputs.count + COUNT_OF(others); i++) {
+        const char *path =
+            i < o->outputs.count ? o->outputs.items[i] : others[i - o->outputs.count];
+        if (!path) continue;
+        check_writable(s, path);
+        const char *full = full_path(s->arena, path);
+        if (map_get(&taken, full, strlen(full)) && strcmp(full, "/dev/null") != 0)
+            misused("two results would be written to %s", path);
+        map_put(s->arena, &taken, full, strlen(full), (void *)path);
+    }
 }
 
 static Plan open_plan(const Options *o, Preparation *preparation) {
@@ -74,10 +99,7 @@ Session session_open(Arena *arena, const Options *o) {
     Session s = {arena, o, none, none, .prints = !o->json || strcmp(o->json, "-") != 0};
     ARRAY_EACH (path, o->inputs) samples_add(&s.inputs, *path);
     if (o->calibration) samples_add(&s.calibration, o->calibration);
-    ARRAY_EACH (path, o->outputs) check_writable(&s, *path);
-    check_writable(&s, o->json);
-    check_writable(&s, o->plot);
-    check_writable(&s, o->new_plan);
+    check_files_to_write(&s);
 
     unsigned batch = batch_for(o, declared.sizes[0], s.inputs.list.count);
     s.network = model_import(model, shape_with(none.shape, 0, batch));
@@ -86,10 +108,10 @@ Session session_open(Arena *arena, const Options *o) {
                 s.network->outputs.count);
     s.choices = ARENA_NEW_ARRAY(arena, Choice, s.network->layers.count);
     for (size_t i = 0; i < s.network->layers.count; i++) s.choices[i].way = o->way;
-    if (o->plan) plan_read(plan, s.network, o->way, s.choices);
+    if (o->plan) plan_read(arena, plan, s.network, o->way, s.choices);
 
     s.engine = engine_create(arena, s.network);
-    if (o->calibration && o->way >= WAY_DP4A)
-        calibrate(s.engine, s.network, &s.calibration, o->method, o->percentile, s.choices);
+    if (o->calibration && needs_ranges(o))
+        calibrate(arena, s.engine, s.network, &s.calibration, o->method, o->percentile, s.choices);
     return s;
 }

@@ -72,7 +72,7 @@ void engine_use(Engine *engine, const Choice *choices) {
         choose(engine, node, choice);
         if (choice.way == WAY_FP32) engine->between_layers = TYPE_FLOAT;
         if (way_is_int8(choice.way))
-            engine->homes[node->inputs[0]->index].quantizer = quantizer_of(choice);
+            engine->homes[node->inputs[0]->index].quantizer = step_of(engine, node)->quantizer;
     }
     memory_plan(engine, !choices);
     if (engine->graph) device_check(graph_free(engine->graph));
@@ -123,12 +123,12 @@ void engine_probe(Engine *engine, const Node *layer, Choice choice) {
     }
     const Tensor *input = layer->inputs[0];
     Type type = type_of(choice.way);
+    choose(engine, layer, choice);
     device_check(launch_combination(&(Combination){
         COMBINE_COPY, .a = {{engine_floats(engine, input), false, input->layout}, .repeat = 1},
         .sink = {input->layout, .halves = type == TYPE_HALF ? engine->probe_input : NULL,
                  .bytes = type == TYPE_BYTE ? engine->probe_input : NULL,
-                 .quantizer = quantizer_of(choice)}}));
-    choose(engine, layer, choice);
+                 .quantizer = step_of(engine, layer)->quantizer}}));
     step_launch(engine, layer, type == TYPE_FLOAT ? NULL : engine->probe_input);
     choose(engine, layer, (Choice){WAY_FP32});
     bool follows = false;
@@ -143,13 +143,17 @@ static int ascending(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+float median_of(float *values, size_t count) {
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
 static double time_graph(Graph *graph, double seconds) {
     replay(graph, 1); // kernels are loaded or compiled here
     float times[TIMINGS], once = MAX(replay(graph, 1), 1e-3f);
     unsigned repeats = MAX(seconds * 1000 / TIMINGS / once, 1);
     for (unsigned i = 0; i < TIMINGS; i++) times[i] = replay(graph, repeats);
-    qsort(times, TIMINGS, sizeof *times, ascending);
-    return times[TIMINGS / 2];
+    return median_of(times, TIMINGS);
 }
 
 double engine_time(Engine *engine, double seconds) { return time_graph(engine->graph, seconds); }

@@ -16,8 +16,6 @@ static const TileSize TILES[] = {
 #undef X
 };
 
-static bool uses_tensor_cores(Way way) { return way == WAY_FP16 || way == WAY_INT8; }
-
 static size_t count_tiles(const Node *layer, TileName name) {
     Layout output = layer->output->layout;
     return divide_up((size_t)output.outer * output.inner, TILES[name].rows) *

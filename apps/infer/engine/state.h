@@ -10,6 +10,8 @@ static inline Type type_of(Way way) {
     return way == WAY_FP32 ? TYPE_FLOAT : way == WAY_FP16 ? TYPE_HALF : TYPE_BYTE;
 }
 
+static inline bool uses_tensor_cores(Way way) { return way == WAY_FP16 || way == WAY_INT8; }
+
 // Where a tensor is.
 typedef struct {
     void *copies[TYPE_COUNT]; // NULL for a type that nothing reads
@@ -19,13 +21,16 @@ typedef struct {
 // A layer's weights on the device, for one way.
 typedef struct {
     void *packed;
+    Choice choice; // that they were rounded for
     float *steps;  // for each output: a weight is this times what is stored
     int32_t *sums; // for each output, of the stored bytes
+    float *drifts; // for each output, in its steps: what rounding adds on the mean input
 } Weights;
 
 // What a node has on the device.
 typedef struct {
     float *scale, *shift;
+    Quantizer quantizer; // of an int8 layer's input
     Blend *blends;
     Weights weights[WAY_COUNT];
     Choice choice;
@@ -46,9 +51,6 @@ struct Engine {
     Graph *graph;
 };
 
-static inline bool is_layer(const Node *node) {
-    return node->kind == NODE_CONVOLUTION || node->kind == NODE_DEPTHWISE;
-}
 static inline Step *step_of(const Engine *engine, const Node *node) {
     return &engine->steps[node->output->index];
 }
@@ -61,7 +63,6 @@ void memory_plan(Engine *engine, bool keeps_all);
 
 // ---- weights.c
 
-Quantizer quantizer_of(Choice choice);
 // The input channels that a panel of a convolution's outputs reads.
 unsigned window_of(const Node *layer);
 // Uploads what the node needs. A layer's choice must be set.

@@ -25,7 +25,7 @@ static const char *launch_layer(const Engine *engine, const Node *layer, const v
     const Step *step = step_of(engine, layer);
     const Tensor *tensor = layer->inputs[0];
     Way way = step->choice.way;
-    float zero = way_is_int8(way) ? quantizer_of(step->choice).zero : 0;
+    float zero = way_is_int8(way) ? step->quantizer.zero : 0;
     const void *weights = step->weights[way].packed;
     if (!input) input = engine->homes[tensor->index].copies[type_of(way)];
     if (layer->kind == NODE_DEPTHWISE)

@@ -6,6 +6,9 @@
 //   otherwise      [panel][32-bit word][column in the panel]
 // Groups need no kernel of their own. A panel's window spans the groups of all its columns, and a
 // column is zero outside its own group.
+//
+// In int8, an input channel with a share of the range has bytes that are so much finer. Its weights
+// are multiplied by that share, so the kernel still sums plain products of bytes.
 #include "engine/state.h"
 
 #include "base/bits.h"
@@ -14,9 +17,9 @@
 
 enum { MAX_INT8_DEPTH = INT32_MAX / (128 * 127) };
 
-Quantizer quantizer_of(Choice choice) {
-    float step = fmaxf(choice.high / 255 - choice.low / 255, 1e-30f);
-    return (Quantizer){step, 1 / step, rintf(-choice.low / step) - 128};
+// Of a channel that has the whole range.
+static float input_step(Choice choice) {
+    return fmaxf(choice.high / 255 - choice.low / 255, 1e-30f);
 }
 
 static size_t count_taps(const Node *layer) { return (size_t)layer->y.size * layer->x.size; }
@@ -99,22 +102,32 @@ static float *column_new(Arena *scratch, const Node *layer) {
 }
 
 // Fills `column` with one output's weights, in units of its step.
-static void round_column(Weights *kept, const Node *layer, unsigned output, Way way,
-                         float *column) {
+static void round_column(Weights *kept, const Node *layer, unsigned output, float *column) {
+    Choice choice = kept->choice;
     size_t inputs = group_inputs(layer), taps = count_taps(layer), count = inputs * taps;
+    unsigned first = first_input(layer, output);
+    bool in_bytes = way_is_int8(choice.way);
+    float *exact = in_bytes ? column + count : column;
     const float *weights = layer->weights + output * count;
-    float step = kept->steps[output] = step_for(layer, weights, count, way);
-    float *exact = way_is_int8(way) ? column + count : column;
-    for (size_t i = 0; i < count; i++) exact[i] = weights[i] / step;
-    if (!way_is_int8(way)) return;
+    for (size_t i = 0; i < inputs; i++) {
+        float share = in_bytes ? choice_share(choice, first + i) : 1;
+        for (size_t at = i * taps; at < (i + 1) * taps; at++) exact[at] = weights[at] * share;
+    }
+    float step = kept->steps[output] = step_for(layer, exact, count, choice.way);
+    for (size_t i = 0; i < count; i++) exact[i] /= step;
+    if (!in_bytes) return;
+
     round_to_bytes(exact, column, exact + count, inputs, taps);
     for (size_t i = 0; i < count; i++) kept->sums[output] += (int)column[i];
+    for (size_t i = 0; choice.means && i < inputs; i++)
+        kept->drifts[output] += excess_of(exact + i * taps, column + i * taps, taps) *
+                                choice.means[first + i] / choice.shares[first + i];
 }
 
 // `byte` is the place within the column.
 static size_t packed_place(Way way, size_t columns, size_t column, size_t byte) {
     size_t stage = byte / STAGE_BYTES * columns * STAGE_BYTES, rest = byte % STAGE_BYTES;
-    if (way == WAY_FP16 || way == WAY_INT8)
+    if (uses_tensor_cores(way))
         return stage + column * STAGE_BYTES + (rest ^ column % 8 * CHUNK_BYTES);
     return stage + column / PANEL * PANEL * STAGE_BYTES + (rest / 4 * PANEL + column % PANEL) * 4 +
            rest % 4;
@@ -126,7 +139,8 @@ static void put(void *place, Type type, float value) {
     if (type == TYPE_BYTE) *(int8_t *)place = (int8_t)value;
 }
 
-static void pack_convolution(Arena *scratch, Weights *kept, const Node *layer, Way way) {
+static void pack_convolution(Arena *scratch, Weights *kept, const Node *layer) {
+    Way way = kept->choice.way;
     Type type = type_of(way);
     size_t taps = count_taps(layer), inputs = group_inputs(layer);
     size_t window = window_of(layer), size = type_bytes(type);
@@ -137,7 +151,7 @@ static void pack_convolution(Arena *scratch, Weights *kept, const Node *layer, W
     char *packed = arena_alloc(scratch, bytes, 1);
     float *column = column_new(scratch, layer);
     for (unsigned output = 0; output < layer->output->layout.channels; output++) {
-        round_column(kept, layer, output, way, column);
+        round_column(kept, layer, output, column);
         size_t start = MIN(panel_start(layer, output), layer->inputs[0]->layout.pitch - window);
         size_t first = first_input(layer, output) - start;
         for (size_t tap = 0; tap < taps; tap++)
@@ -148,29 +162,45 @@ static void pack_convolution(Arena *scratch, Weights *kept, const Node *layer, W
     kept->packed = device_clone(packed, bytes);
 }
 
-static void pack_depthwise(Arena *scratch, Weights *kept, const Node *layer, Way way) {
+static void pack_depthwise(Arena *scratch, Weights *kept, const Node *layer) {
     Layout layout = layer->output->layout;
     size_t taps = count_taps(layer);
     float *packed = ARENA_NEW_ARRAY(scratch, float, taps *layout.pitch);
     float *column = column_new(scratch, layer);
     for (unsigned output = 0; output < layout.channels; output++) {
-        round_column(kept, layer, output, way, column);
+        round_column(kept, layer, output, column);
         for (size_t tap = 0; tap < taps; tap++)
             packed[tap * layout.pitch + output] =
-                way == WAY_FP16 ? (float)(_Float16)column[tap] : column[tap];
+                kept->choice.way == WAY_FP16 ? (float)(_Float16)column[tap] : column[tap];
         kept->sums[output] = 0; // its kernel subtracts the zero itself
     }
     kept->packed = device_clone(packed, taps * layout.pitch * sizeof *packed);
 }
 
-static const Weights *weights_for(Engine *engine, Arena *scratch, const Node *layer, Way way) {
-    Weights *kept = &step_of(engine, layer)->weights[way];
-    if (kept->packed) return kept;
+static const Weights *weights_for(Engine *engine, Arena *scratch, const Node *layer) {
+    Step *step = step_of(engine, layer);
+    Choice choice = way_is_int8(step->choice.way) ? step->choice : (Choice){step->choice.way};
+    Weights *kept = &step->weights[choice.way];
+    if (kept->packed && kept->choice.shares == choice.shares) return kept;
+    if (kept->packed) device_check(device_free(kept->packed));
     unsigned outputs = layer->output->layout.channels;
-    kept->steps = ARENA_NEW_ARRAY(engine->arena, float, outputs);
-    kept->sums = ARENA_NEW_ARRAY(engine->arena, int32_t, outputs);
-    (layer->kind == NODE_DEPTHWISE ? pack_depthwise : pack_convolution)(scratch, kept, layer, way);
+    *kept = (Weights){.choice = choice,
+                      .steps = ARENA_NEW_ARRAY(engine->arena, float, outputs),
+                      .sums = ARENA_NEW_ARRAY(engine->arena, int32_t, outputs),
+                      .drifts = ARENA_NEW_ARRAY(engine->arena, float, outputs)};
+    (layer->kind == NODE_DEPTHWISE ? pack_depthwise : pack_convolution)(scratch, kept, layer);
     return kept;
+}
+
+static void prepare_quantizer(Arena *scratch, Step *step, Layout input) {
+    size_t count = round_up(input.pitch, COLUMN_ALIGN), bytes = count * sizeof(float);
+    float *inverse_steps = ARENA_NEW_ARRAY(scratch, float, count), whole = input_step(step->choice);
+    for (unsigned c = 0; c < input.channels; c++)
+        inverse_steps[c] = 1 / (whole * choice_share(step->choice, c));
+    Quantizer *quantizer = &step->quantizer;
+    if (!quantizer->inverse_steps) quantizer->inverse_steps = device_new(bytes);
+    device_check(device_copy((float *)quantizer->inverse_steps, inverse_steps, bytes));
+    quantizer->zero = rintf(-step->choice.low / whole) - 128;
 }
 
 void weights_prepare(Engine *engine, const Node *node) {
@@ -181,17 +211,18 @@ void weights_prepare(Engine *engine, const Node *node) {
     if (!is_layer(node) && (!node->scale || step->scale)) return;
 
     Arena scratch = {0};
-    const Weights *weights =
-        is_layer(node) ? weights_for(engine, &scratch, node, step->choice.way) : NULL;
-    Quantizer input = way_is_int8(step->choice.way) ? quantizer_of(step->choice) : (Quantizer){1};
+    const Weights *weights = is_layer(node) ? weights_for(engine, &scratch, node) : NULL;
+    bool in_bytes = way_is_int8(step->choice.way);
+    if (in_bytes) prepare_quantizer(&scratch, step, node->inputs[0]->layout);
     size_t columns = round_up(node->output->layout.pitch, COLUMN_ALIGN);
     float *scales = ARENA_NEW_ARRAY(&scratch, float, 2 * columns), *shifts = scales + columns;
     for (unsigned c = 0; c < node->output->layout.channels; c++) {
         scales[c] = node->scale ? node->scale[c] : 1;
         shifts[c] = node->scale ? node->shift[c] : 0;
         if (!weights) continue;
-        scales[c] *= weights->steps[c] * input.step;
-        shifts[c] -= (double)scales[c] * input.zero * weights->sums[c];
+        shifts[c] -= scales[c] * weights->steps[c] * weights->drifts[c];
+        scales[c] *= weights->steps[c] * (in_bytes ? input_step(step->choice) : 1);
+        shifts[c] -= (double)scales[c] * step->quantizer.zero * weights->sums[c];
     }
     if (!step->scale) step->scale = device_new(2 * columns * sizeof *scales);
     step->shift = step->scale + columns;

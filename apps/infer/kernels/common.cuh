@@ -121,8 +121,8 @@ template <int N> DEVICE void activate(const Activation &f, float (&x)[N]) {
 }
 
 // Adding 1.5 * 2^23 rounds to an integer, and leaves it in the low bits.
-DEVICE unsigned quantize(float x, const Quantizer &q) {
-    return __float_as_uint(fminf(fmaxf(fmaf(x, q.inverse_step, q.zero), -128), 127) + 12582912.0f);
+DEVICE unsigned quantize(float x, float inverse_step, float zero) {
+    return __float_as_uint(fminf(fmaxf(fmaf(x, inverse_step, zero), -128), 127) + 12582912.0f);
 }
 
 DEVICE unsigned pack_halves(float low, float high) {
@@ -134,13 +134,24 @@ DEVICE unsigned pack_bytes(const unsigned *q) {
     return (q[0] & 255) | (q[1] & 255) << 8 | (q[2] & 255) << 16 | q[3] << 24;
 }
 
-DEVICE void store(const Sink &sink, unsigned at, const float (&x)[1]) {
+// Loaded apart from `store`, so that the wait for them overlaps other work.
+template <int N> struct InverseSteps {
+    float at[N] = {};
+
+    DEVICE InverseSteps(const Sink &sink, unsigned channel) {
+        if (sink.bytes) load(sink.quantizer.inverse_steps + channel, at);
+    }
+};
+
+DEVICE void store(const Sink &sink, unsigned at, const float (&x)[1],
+                  const InverseSteps<1> &steps) {
     if (sink.floats) sink.floats[at] = x[0];
     if (sink.halves) sink.halves[at] = __half_as_ushort(__float2half_rn(x[0]));
-    if (sink.bytes) sink.bytes[at] = (int8_t)quantize(x[0], sink.quantizer);
+    if (sink.bytes) sink.bytes[at] = (int8_t)quantize(x[0], steps.at[0], sink.quantizer.zero);
 }
 
-DEVICE void store(const Sink &sink, unsigned at, const float (&x)[VECTOR]) {
+DEVICE void store(const Sink &sink, unsigned at, const float (&x)[VECTOR],
+                  const InverseSteps<VECTOR> &steps) {
     if (sink.floats) {
         ((float4 *)(sink.floats + at))[0] = make_float4(x[0], x[1], x[2], x[3]);
         ((float4 *)(sink.floats + at))[1] = make_float4(x[4], x[5], x[6], x[7]);
@@ -150,7 +161,7 @@ DEVICE void store(const Sink &sink, unsigned at, const float (&x)[VECTOR]) {
                                                   pack_halves(x[4], x[5]), pack_halves(x[6], x[7]));
     if (sink.bytes) {
         unsigned q[VECTOR];
-        UNROLL for (int i = 0; i < 8; i++) q[i] = quantize(x[i], sink.quantizer);
+        UNROLL for (int i = 0; i < 8; i++) q[i] = quantize(x[i], steps.at[i], sink.quantizer.zero);
         *(uint2 *)(sink.bytes + at) = make_uint2(pack_bytes(q), pack_bytes(q + 4));
     }
 }
@@ -158,6 +169,7 @@ DEVICE void store(const Sink &sink, unsigned at, const float (&x)[VECTOR]) {
 template <int N>
 DEVICE void finish(const Sink &sink, unsigned row, unsigned channel, float (&x)[N]) {
     unsigned at = row * sink.layout.pitch + channel;
+    InverseSteps<N> steps(sink, channel);
     float a[N], b[N];
     if (sink.scale) {
         load(sink.scale + channel, a);
@@ -171,5 +183,5 @@ DEVICE void finish(const Sink &sink, unsigned row, unsigned channel, float (&x)[
     activate(sink.activation, x);
     // Padding may have met 0 / 0, and weights of zero do not stop a NaN.
     UNROLL for (int i = 0; i < N; i++) x[i] = channel + i < sink.layout.channels ? x[i] : 0;
-    store(sink, at, x);
+    store(sink, at, x, steps);
 }

@@ -158,6 +158,7 @@ DEVICE void finish_tile(const Sink &sink, const Multiplier &multiplier, uint4 *s
     load(sink.scale + channel, scale);
     load(sink.shift + channel, shift);
     multiplier.write((Sum *)shared);
+    InverseSteps<VECTOR> steps(sink, channel);
     await_copies<0>();
     __syncthreads();
 
@@ -174,7 +175,7 @@ DEVICE void finish_tile(const Sink &sink, const Multiplier &multiplier, uint4 *s
             UNROLL for (int i = 0; i < 8; i++) x[i] += residual[i];
         }
         activate(sink.activation, x);
-        store(sink, at, x);
+        store(sink, at, x, steps);
     }
 }
 

@@ -38,9 +38,10 @@ typedef struct {
     int first, steps[MAX_RANK];
 } View;
 
-// A byte q stands for (q - zero) * step.
+// A value x becomes the byte nearest to x * inverse_steps[channel] + zero.
 typedef struct {
-    float step, inverse_step, zero;
+    const float *inverse_steps; // padded to a multiple of COLUMN_ALIGN
+    float zero;
 } Quantizer;
 
 typedef struct {
@@ -195,6 +196,14 @@ typedef struct {
     Sink sink;
 } Packing;
 
+typedef enum { NEGATIVE, POSITIVE, SIGNS } Sign;
+
+// Of one channel of one sample.
+typedef struct {
+    float peaks[SIGNS]; // the largest magnitudes
+    float sum;
+} ChannelSummary;
+
 typedef struct {
     double error, signal; // sums of squares
     double clipped;
@@ -228,14 +237,17 @@ const char *launch_concatenation(const Concatenation *concatenation);
 const char *launch_softmax(const Softmax *softmax);
 const char *launch_packing(const Packing *packing);
 
-// These read floats. `extremes` holds the bits of the largest negative and positive magnitudes.
-const char *launch_extremes(const float *values, Layout layout, unsigned *extremes);
+// These read floats. The first parts the rows evenly among the samples, and gives each of those
+// `layout.pitch` summaries.
+const char *launch_summary(const float *values, Layout layout, unsigned samples,
+                           ChannelSummary *summaries);
 // Counts the magnitudes that are not 0, in bins from 0 to `limit`.
 const char *launch_histogram(const float *values, Layout layout, float limit,
                              unsigned long long *bins);
-// Adds to each of ERROR_PARTS sums. `clipped` counts the expected values outside [low, high].
+// Adds to each of ERROR_PARTS sums. `clipped` counts the expected values outside [low, high] times
+// their channel's share, which is 1 if `shares` is NULL.
 const char *launch_comparison(const float *values, const float *expected, Layout layout, float low,
-                              float high, ErrorSums *sums);
+                              float high, const float *shares, ErrorSums *sums);
 
 #ifdef __cplusplus
 }

@@ -10,25 +10,39 @@ unsigned blocks_for(const Layout &layout) {
     return blocks < ERROR_PARTS ? blocks : unsigned(ERROR_PARTS);
 }
 
-// Calls `visit` with the thread's share of the places that are not padding.
+// Calls `visit` with the thread's share of the places that are not padding, and their channels.
 template <class Visit> DEVICE void each_place(const Layout &layout, Divisor pitch, Visit visit) {
     await_inputs();
     unsigned count = rows_of(layout) * layout.pitch;
-    for (unsigned at = blockIdx.x * THREADS + threadIdx.x; at < count; at += gridDim.x * THREADS)
-        if (unsigned row = at; pitch.take(row) < layout.channels) visit(at);
+    for (unsigned at = blockIdx.x * THREADS + threadIdx.x; at < count; at += gridDim.x * THREADS) {
+        unsigned row = at, channel = pitch.take(row);
+        if (channel < layout.channels) visit(at, channel);
+    }
 }
 
-// The bits of magnitudes sort as they do, with a NaN above them all.
+// A block takes CHANNEL_ALIGN channels of one sample, which has `rows` rows.
 __global__ void __launch_bounds__(THREADS)
-    find_extremes(const float *values, Layout layout, Divisor pitch, unsigned *extremes) {
-    unsigned negative = 0, positive = 0;
-    each_place(layout, pitch, [&](unsigned at) {
-        unsigned bits = __float_as_uint(values[at]);
-        negative = max(negative, bits >> 31 ? bits & 0x7fffffff : 0);
-        positive = max(positive, bits >> 31 ? 0 : bits);
-    });
-    if (negative > extremes[0]) atomicMax(&extremes[0], negative);
-    if (positive > extremes[1]) atomicMax(&extremes[1], positive);
+    summarize(const float *values, unsigned rows, Divisor pitch, ChannelSummary *summaries) {
+    __shared__ ChannelSummary parts[THREADS];
+    await_inputs();
+    unsigned place = blockIdx.x * CHANNEL_ALIGN + threadIdx.x % CHANNEL_ALIGN;
+    unsigned sample = place, channel = pitch.take(sample);
+    ChannelSummary own = {};
+    auto add = [&](ChannelSummary part) {
+        own = {{fmaxf(own.peaks[NEGATIVE], part.peaks[NEGATIVE]),
+                fmaxf(own.peaks[POSITIVE], part.peaks[POSITIVE])},
+               own.sum + part.sum};
+    };
+    for (unsigned row = threadIdx.x / CHANNEL_ALIGN; row < rows; row += THREADS / CHANNEL_ALIGN) {
+        float x = values[(sample * rows + row) * pitch.value + channel];
+        add({{-x, x}, x});
+    }
+    parts[threadIdx.x] = own;
+    __syncthreads();
+    if (threadIdx.x >= CHANNEL_ALIGN) return;
+    NO_UNROLL for (unsigned i = threadIdx.x + CHANNEL_ALIGN; i < THREADS; i += CHANNEL_ALIGN)
+        add(parts[i]);
+    summaries[place] = own;
 }
 
 __global__ void __launch_bounds__(THREADS)
@@ -37,7 +51,7 @@ __global__ void __launch_bounds__(THREADS)
     __shared__ unsigned counts[HISTOGRAM_BINS];
     for (unsigned i = threadIdx.x; i < HISTOGRAM_BINS; i += THREADS) counts[i] = 0;
     __syncthreads();
-    each_place(layout, pitch, [&](unsigned at) {
+    each_place(layout, pitch, [&](unsigned at, unsigned) {
         float bin = fminf(fabsf(values[at]) / limit * HISTOGRAM_BINS, HISTOGRAM_BINS - 1);
         if (values[at] != 0) atomicAdd(&counts[(int)bin], 1);
     });
@@ -49,14 +63,15 @@ __global__ void __launch_bounds__(THREADS)
 // Each block has sums of its own, so that the totals do not depend on timing.
 __global__ void __launch_bounds__(THREADS)
     compare(const float *values, const float *expected, Layout layout, Divisor pitch, float low,
-            float high, ErrorSums *sums) {
+            float high, const float *shares, ErrorSums *sums) {
     __shared__ ErrorSums parts[THREADS];
     ErrorSums own = {};
-    each_place(layout, pitch, [&](unsigned at) {
+    each_place(layout, pitch, [&](unsigned at, unsigned channel) {
+        float share = shares ? shares[channel] : 1;
         double right = expected[at], error = values[at] - right;
         own.error += error * error;
         own.signal += right * right;
-        own.clipped += expected[at] < low || expected[at] > high;
+        own.clipped += expected[at] < low * share || expected[at] > high * share;
     });
     parts[threadIdx.x] = own;
     __syncthreads();
@@ -69,9 +84,10 @@ __global__ void __launch_bounds__(THREADS)
 
 } // namespace
 
-const char *launch_extremes(const float *values, Layout layout, unsigned *extremes) {
-    return launch(find_extremes, blocks_for(layout), THREADS, 0, values, layout,
-                  Divisor(layout.pitch), extremes);
+const char *launch_summary(const float *values, Layout layout, unsigned samples,
+                           ChannelSummary *summaries) {
+    return launch(summarize, samples * layout.pitch / CHANNEL_ALIGN, THREADS, 0, values,
+                  rows_of(layout) / samples, Divisor(layout.pitch), summaries);
 }
 
 const char *launch_histogram(const float *values, Layout layout, float limit,
@@ -81,7 +97,7 @@ const char *launch_histogram(const float *values, Layout layout, float limit,
 }
 
 const char *launch_comparison(const float *values, const float *expected, Layout layout, float low,
-                              float high, ErrorSums *sums) {
+                              float high, const float *shares, ErrorSums *sums) {
     return launch(compare, blocks_for(layout), THREADS, 0, values, expected, layout,
-                  Divisor(layout.pitch), low, high, sums);
+                  Divisor(layout.pitch), low, high, shares, sums);
 }

@@ -146,6 +146,7 @@ __global__ void __launch_bounds__(THREADS) pack_blocks(Packing p, Pixels pixels)
     await_inputs();
     Pixel pixel;
     if (!pixels.find(pixel)) return;
+    InverseSteps<VECTOR> steps(p.sink, pixel.channel);
     float value[VECTOR];
     UNROLL for (int k = 0; k < 8; k++) {
         unsigned channel = pixel.channel / 4 + k / 4, plane = pixel.image * p.channels + channel;
@@ -154,7 +155,7 @@ __global__ void __launch_bounds__(THREADS) pack_blocks(Packing p, Pixels pixels)
         unsigned at = (plane * p.y.input + y) * p.x.input + x;
         value[k] = inside ? ((const float *)p.input.data)[at] : 0;
     }
-    store(p.sink, pixel.row * p.sink.layout.pitch + pixel.channel, value);
+    store(p.sink, pixel.row * p.sink.layout.pitch + pixel.channel, value, steps);
 }
 
 bool covers(const Slide &s) {

@@ -77,7 +77,7 @@ static void list_layers(Arena *arena, Network *network) {
     Map names = {0};
     ARRAY_EACH (place, network->nodes) {
         Node *node = *place;
-        if (node->kind != NODE_CONVOLUTION && node->kind != NODE_DEPTHWISE) continue;
+        if (!is_layer(node)) continue;
         node->layer = network->layers.count;
         while (map_get(&names, node->name, strlen(node->name)))
             node->name = arena_format(arena, "%s#%u", node->name, node->layer);

@@ -51,6 +51,10 @@ struct Node {
     };
 };
 
+static inline bool is_layer(const Node *node) {
+    return node->kind == NODE_CONVOLUTION || node->kind == NODE_DEPTHWISE;
+}
+
 typedef struct {
     const char *name;
     Shape shape;
