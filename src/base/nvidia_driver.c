@@ -16,13 +16,20 @@ const char *nvidia_driver_chosen(void) {
 
 static void *open_file(const char *path) { return dlopen(path, RTLD_NOW | RTLD_NODELETE); }
 
-// Any installation of Heddle is passed over.
+static bool is_this_library(void *library) {
+    Dl_info own, other;
+    return dladdr((void *)is_this_library, &own) && dladdr(dlsym(library, "cuInit"), &other) &&
+           own.dli_fbase == other.dli_fbase;
+}
+
+// Any installation of Heddle is passed over, and so is this library where it was copied out of one.
 static void *open_in(const char *folder, size_t length) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s/libheddle-audit.so", (int)length, folder);
     if (!length || !access(path, F_OK)) return NULL;
     snprintf(path, sizeof path, "%.*s" DRIVER_FILE, (int)length, folder);
-    return access(path, R_OK) ? NULL : open_file(path);
+    void *library = access(path, R_OK) ? NULL : open_file(path);
+    return library && !is_this_library(library) ? library : NULL;
 }
 
 static void *open_on_library_path(void) {

@@ -73,6 +73,13 @@ class WithoutACard(Case):
         other = LIBRARIES / "libheddle-timer.so"
         self.refused(["devices", "--device", "gpu"], 1, "has no cu", HEDDLE_NVIDIA_DRIVER=other)
 
+    def test_a_lone_copy_of_our_libcuda_does_not_take_itself_for_the_driver(self):
+        shutil.copy(LIBRARIES / "libcuda.so.1", self.folder)
+        start = "import ctypes; print(ctypes.CDLL('libcuda.so.1').cuInit(0))"
+        variables = {"HEDDLE_DEVICE": "gpu", "HEDDLE_NVIDIA_DRIVER": ""}
+        done = self.call(sys.executable, "-c", start, LD_LIBRARY_PATH=self.folder, **variables)
+        self.assertEqual(done.stdout == "0\n", HAS_CARD, done.stderr)
+
     def test_all_means_the_cpu(self):
         done = self.heddle("devices", "--device", "all", HEDDLE_NVIDIA_DRIVER="/absent/lib.so")
         self.assertEqual(done.stdout.count("Device "), 1)

@@ -112,8 +112,9 @@ static void accuracy_ranks_the_outliers_first_by_any_method(void **state) {
         json_t *worst = json_array_get(json_object_get(json, "layers"), 0);
         assert_string_equal(text_in(worst, "name"), culprit);
         assert_string_equal(text_in(worst, "advised"), "fp16");
-        assert_below(10, number_in(worst, "own_error_percent"));
         json_t *next = json_array_get(json_object_get(json, "layers"), 1);
+        assert_below(5 * number_in(next, "own_error_percent"),
+                     number_in(worst, "own_error_percent"));
         assert_below(5 * number_in(next, "risk_percent"), number_in(worst, "risk_percent"));
         if (i == 0) assert_true(number_in(worst, "clipped_percent") == 0);
         if (i == 1) assert_near(number_in(worst, "clipped_percent"), 0.05, 0.03); // half are 0
