@@ -54,8 +54,8 @@ int command_bench(Session *s) {
     double multiplies = 0;
     ARRAY_EACH (layer, network->layers) multiplies += (*layer)->multiplies;
     if (s->prints)
-        printf(
-            "%s: input %s, %zu kernels\n\nprecision   ms/batch   samples/s      GOP/s  tensors, MB\n",
+        printf("%s: input %s, %zu kernels\n\n"
+               "precision   ms/batch   samples/s      GOP/s  tensors, MB\n",
             device, shape_text(s->arena, network->input.shape), network->nodes.count);
 
     json_t *results = json_array();

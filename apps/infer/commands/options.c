@@ -23,7 +23,7 @@ static const char HELP[] =
     "  --plan FILE         take each layer's precision and range from a plan\n"
     "  --calibrate FOLDER  inputs on which to find the ranges for int8\n"
     "  --method M          max, percentile (the default) or entropy\n"
-    "  --percentile X      of the magnitudes that are not 0; 99.999 by default\n"
+    "  --percentile X      of the magnitudes that are not 0; 99.9999 by default\n"
     "  --batch N           samples run at once, if the model leaves that open\n"
     "  --shape CxHxW       of one sample, if the model leaves that open\n"
     "  --json FILE         also write the results as JSON; with -, print only that\n"
@@ -201,7 +201,7 @@ Options options_parse(Arena *arena, int argc, char **argv) {
     Options o = {.command = one_of("command", argv[1], COMMAND_NAMES, COMMAND_COUNT),
                  .way = WAY_COUNT,
                  .method = METHOD_PERCENTILE,
-                 .percentile = 99.999,
+                 .percentile = 99.9999,
                  .preparation = {{0.485f, 0.456f, 0.406f}, {0.229f, 0.224f, 0.225f}, 1},
                  .top = 5,
                  .probe = 64,
