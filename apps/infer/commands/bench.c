@@ -56,7 +56,7 @@ int command_bench(Session *s) {
     if (s->prints)
         printf("%s: input %s, %zu kernels\n\n"
                "precision   ms/batch   samples/s      GOP/s  tensors, MB\n",
-            device, shape_text(s->arena, network->input.shape), network->nodes.count);
+               device, shape_text(s->arena, network->input.shape), network->nodes.count);
 
     json_t *results = json_array();
     if (o->plan) json_array_append_new(results, time_choices(s, "plan", input, multiplies));
