@@ -243,7 +243,7 @@ Serial command_take_serials(Command *command, uint64_t count, Span *span) {
     if (span->count < count)
         LOG_ONCE(
             "so many blocks have run since the program last waited that races in some go unchecked");
-    if (span->count) (void)HEAP_APPEND(spans, span_count, *span);
+    if (span->count) HEAP_APPEND(spans, span_count, *span);
     next_serial += span->count;
     pthread_mutex_unlock(&lock);
     return horizon;

@@ -29,7 +29,7 @@ void digest_note(Digest *digest, const Region *region, const CheckSite *site) {
     pthread_mutex_lock(&digest->lock);
     size_t i = 0;
     while (i < digest->region_count && digest->regions[i] != region) i++;
-    if (i == digest->region_count) (void)HEAP_APPEND(digest->regions, digest->region_count, region);
+    if (i == digest->region_count) HEAP_APPEND(digest->regions, digest->region_count, region);
     pthread_mutex_unlock(&digest->lock);
 }
 

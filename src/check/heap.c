@@ -14,13 +14,16 @@ void *heap_allocate(size_t count, size_t size) {
     return memory;
 }
 
-bool heap_make_room(void *pointer_to_items, size_t count, size_t size) {
-    void *items;
+bool heap_append(void *pointer_to_items, size_t *count, const void *item, size_t size) {
+    char *items;
     memcpy(&items, pointer_to_items, sizeof items);
-    if (count & (count - 1)) return true;
-    if ((items = reallocarray(items, count ? 2 * count : 1, size)))
-        memcpy(pointer_to_items, &items, sizeof items);
-    else
+    if (!(*count & (*count - 1))) items = reallocarray(items, *count ? 2 * *count : 1, size);
+    if (!items) {
         heap_exhausted();
-    return items;
+        return false;
+    }
+    memcpy(pointer_to_items, &items, sizeof items);
+    memcpy(items + *count * size, item, size);
+    ++*count;
+    return true;
 }

@@ -15,6 +15,5 @@ void *heap_allocate(size_t count, size_t size);
 
 // For an array on the heap, whose capacity follows from its count. False if checking has stopped.
 #define HEAP_APPEND(items, count, ...)                                                             \
-    (heap_make_room(&(items), count, sizeof *(items)) &&                                           \
-     ((items)[count] = (__VA_ARGS__), ++(count)))
-bool heap_make_room(void *pointer_to_items, size_t count, size_t size);
+    heap_append(&(items), &(count), (__typeof__(*(items))[]){__VA_ARGS__}, sizeof *(items))
+bool heap_append(void *pointer_to_items, size_t *count, const void *item, size_t size);

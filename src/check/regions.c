@@ -46,17 +46,22 @@ static size_t word_count(const Region *region) {
 
 static size_t page_count(const Region *region) { return region->memory.size / HOST_PAGE + 2; }
 
+static void *map_huge(size_t bytes) {
+    void *space = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (space == MAP_FAILED) {
+        heap_exhausted();
+        return NULL;
+    }
+    madvise(space, bytes, MADV_HUGEPAGE);
+    return space;
+}
+
 static void give_shadow(Region *region, bool may_poison) {
     const ToolMemory *memory = &region->memory;
     size_t words = word_count(region), bytes = shadow_bytes(words);
-    char *space = bytes < HUGE_PAGE ? calloc(1, bytes)
-                                    : mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (!space || space == MAP_FAILED) {
-        heap_exhausted();
-        return;
-    }
-    if (bytes >= HUGE_PAGE) madvise(space, bytes, MADV_HUGEPAGE);
+    void *space = bytes < HUGE_PAGE ? heap_allocate(1, bytes) : map_huge(bytes);
+    if (!space) return;
     Shadow *shadow = &region->shadow;
     *shadow = shadow_lay_out(space, memory->address / WORD * WORD, words);
     shadow->poisoned = may_poison && memory->origin <= MEMORY_POOLED &&

@@ -33,9 +33,11 @@ char *file_read(Arena *arena, const char *path, size_t *size) {
                                       ? status.st_size + 1
                                       : BUFSIZ;
     char *text = arena_alloc(arena, capacity, 1);
-    while ((length += fread(text + length, 1, capacity - length, file)) == capacity &&
-           capacity <= LONGEST_STREAM)
+    for (;;) {
+        length += fread(text + length, 1, capacity - length, file);
+        if (feof(file) || ferror(file) || capacity > LONGEST_STREAM) break;
         text = arena_grow(arena, text, length, &capacity, 1);
+    }
     int error = ferror(file) ? errno : length == capacity ? EFBIG : 0;
     fclose(file);
     if (size) *size = length;

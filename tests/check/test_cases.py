@@ -54,7 +54,13 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for source in sorted(HERE.glob("*.cu")):
             program = Path(scratch, source.stem)
-            flags = ["-g", "-lineinfo", "-arch=sm_90", "-std=c++17", *MORE_FLAGS.get(source.stem, [])]
+            flags = [
+                "-g",
+                "-lineinfo",
+                "-arch=sm_90",
+                "-std=c++17",
+                *MORE_FLAGS.get(source.stem, []),
+            ]
             subprocess.run([*compiler, *flags, source, "-o", program], check=True)
             for name, marks in cases(source):
                 total += 1

@@ -77,7 +77,9 @@ class Check(Case):
     def test_without_memory_it_stops_checking_and_the_program_goes_on(self):
         done = self.heddle("check", "--json", "out.json", self.program, "large", status=1)
         report = json.loads((self.folder / "out.json").read_text())
-        self.assertEqual((done.stdout, report["exit_status"], report["complete"]), ("1\n", 0, False))
+        self.assertEqual(
+            (done.stdout, report["exit_status"], report["complete"]), ("1\n", 0, False)
+        )
         self.assertIn("not enough memory", done.stderr)
         self.assertIn("nothing found before checking stopped", done.stderr)
 

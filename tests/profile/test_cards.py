@@ -56,10 +56,14 @@ class Cards(profiling.Case):
         no_kernel_image = 209
         program = [profiling.SCENARIOS, "uncoalesced"]
         self.heddle("run", "--gpu", "h100", *program)
-        self.heddle("run", "--gpu", "t4", "--flags", "-arch=sm_90", *program, status=no_kernel_image)
+        self.heddle(
+            "run", "--gpu", "t4", "--flags", "-arch=sm_90", *program, status=no_kernel_image
+        )
 
     def test_a_source_file_is_built_for_the_card(self):
-        on_device = "#ifdef __CUDA_ARCH__\n#define VALUE __CUDA_ARCH__\n#else\n#define VALUE 0\n#endif\n"
+        on_device = (
+            "#ifdef __CUDA_ARCH__\n#define VALUE __CUDA_ARCH__\n#else\n#define VALUE 0\n#endif\n"
+        )
         self.write("a.cu", on_device + support.PRINTER)
         for gpu, printed in ("3060", "860\n"), ("1080", "700\n"):
             done = self.heddle("run", "--gpu", gpu, "a.cu")
