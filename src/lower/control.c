@@ -69,7 +69,18 @@ static LLVMBasicBlockRef block_of(Lowering *l, const PtxLabel *label) {
     return l->function->blocks[label->position];
 }
 
-void lower_branch(Lowering *l) { lower_jump(l, block_of(l, lower_operand(l, 0)->label)); }
+// An empty block for each of many jumps to one place would cost LLVM the square of their count.
+static void jump_if_guard(Lowering *l, LLVMBasicBlockRef target) {
+    if (!l->function->guard) {
+        lower_jump(l, target);
+        return;
+    }
+    LLVMBasicBlockRef after = lower_new_block(l);
+    LLVMBuildCondBr(l->builder, l->function->guard, target, after);
+    lower_enter_block(l, after);
+}
+
+void lower_branch(Lowering *l) { jump_if_guard(l, block_of(l, lower_operand(l, 0)->label)); }
 
 void lower_branch_indexed(Lowering *l) {
     const PtxLabel *list = lower_operand(l, 1)->label;
@@ -84,7 +95,7 @@ void lower_branch_indexed(Lowering *l) {
     lower_fault(l, ABI_FAULT_INVALID_PC);
 }
 
-void lower_return(Lowering *l) { lower_jump(l, l->function->done); }
+void lower_return(Lowering *l) { jump_if_guard(l, l->function->done); }
 
 void lower_exit(Lowering *l) {
     LLVMBuildStore(l->builder, LLVMConstAllOnes(l->i1), l->function->exited);

@@ -76,7 +76,8 @@ static void lower_instruction(Lowering *l) {
     if (l->program->thread->tool == TOOL_PROFILE) lower_count_instruction(l);
     const PtxOperand *guard = l->instruction->guard;
     LLVMValueRef condition = guard ? lower_read(l, guard, PTX_PRED) : NULL;
-    if (guard && PTX_FORMS[row].kind == PTX_FORM_EFFECT) {
+    bool jumps = HANDLERS[row] == lower_branch || HANDLERS[row] == lower_return;
+    if (guard && PTX_FORMS[row].kind == PTX_FORM_EFFECT && !jumps) {
         LLVMBasicBlockRef after = lower_if(l, condition);
         HANDLERS[row](l);
         lower_end_if(l, after);

@@ -4,6 +4,7 @@
 // labels reach is a join, and starts a label of its own. The threads are together again where only
 // one path is left. If a loop's back edge is still one of several paths, then threads leave that
 // loop at different times, and each exit is a join: a value that is uniform inside varies after it.
+#include "base/bits.h"
 #include "simt/flow.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     bool social_only;     // disregard threads that will meet no other again
     const Block **labels; // by block index; a loop's back edge has the slot of its header
     unsigned paths;
+    unsigned first, end; // the labels that have been set lie between these
 } Spread;
 
 static bool matters(const Spread *spread, const Block *block) {
@@ -29,6 +31,8 @@ static void reach(Spread *spread, Block *block, const Block *label) {
     if (!*slot) {
         spread->paths++;
         *slot = label;
+        spread->first = MIN(spread->first, block->index);
+        spread->end = MAX(spread->end, block->index + 1);
     } else if (*slot != label) {
         block->joins[spread->level] = true;
         *slot = block;
@@ -82,10 +86,8 @@ static void follow(Spread *spread) {
 void mark_divergence(const Flow *flow, Block *branch, Level level) {
     branch->diverges[level] = true;
     for (int social_only = 0; social_only < 2; social_only++) {
-        Arena scratch = {0};
-        Spread spread = {flow, branch, level, social_only,
-                         ARENA_NEW_ARRAY(&scratch, const Block *, flow->blocks.count)};
+        Spread spread = {flow, branch, level, social_only, flow->labels, .first = branch->index};
         follow(&spread);
-        arena_free(&scratch);
+        for (unsigned i = spread.first; i < spread.end; i++) flow->labels[i] = NULL;
     }
 }

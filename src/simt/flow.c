@@ -48,18 +48,20 @@ static Blocks discover(Arena *arena, Flow *flow) {
 }
 
 // In a reducible graph one pass is enough, as back edges change nothing.
-static void find_dominators(Blocks order) {
+static void find_dominators(Arena *arena, Blocks order) {
+    const Block **passed_for = ARENA_NEW_ARRAY(arena, const Block *, order.count);
     ARRAY_EACH (block, order) {
         Block *common = NULL;
         ARRAY_EACH (predecessor, (*block)->predecessors) {
             Block *other = *predecessor;
             if (is_back_edge(other, *block)) continue;
-            while (common && common != other)
-                if (common->index > other->index)
-                    common = common->dominator;
-                else
-                    other = other->dominator;
-            common = other;
+            if (!common) common = other;
+            // What an earlier climb has passed is known to lie under `common`.
+            while (common != other && passed_for[other->index] != *block) {
+                Block **lower = common->index > other->index ? &common : &other;
+                passed_for[(*lower)->index] = *block;
+                *lower = (*lower)->dominator;
+            }
         }
         (*block)->dominator = common;
     }
@@ -132,12 +134,13 @@ Flow *flow_build(Arena *arena, LLVMValueRef function) {
     Flow *flow = ARENA_NEW(arena, Flow);
     flow->function = function;
     Blocks order = discover(arena, flow);
-    find_dominators(order);
+    find_dominators(arena, order);
     for (size_t i = order.count; i--;)
         ARRAY_EACH (predecessor, order.items[i]->predecessors)
             if (is_back_edge(*predecessor, order.items[i]))
                 find_loop(arena, order.items[i], *predecessor);
     order_blocks(arena, flow, order);
+    flow->labels = ARENA_NEW_ARRAY(arena, const Block *, order.count);
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         add_value(arena, flow, flow->blocks.items[0], LLVMGetParam(function, i));
     ARRAY_EACH (item, flow->blocks) {

@@ -74,6 +74,7 @@ struct Flow {
     ARRAY(Value *) values;
     ARRAY(Wait *) waits;
     Map values_by_ir, blocks_by_ir;
+    const Block **labels; // by block, for divergence.c, which leaves them NULL
     bool scheduled; // its waits need the warp scheduler, rather than plain loops over the gangs
 };
 

@@ -6,6 +6,7 @@
 #pragma once
 #include "simt/flow.h"
 #include "simt/ir.h"
+#include "simt/node_set.h"
 #include "simt/target.h"
 
 // A varying value's vector, or a shaped value's scalar for each segment.
@@ -36,8 +37,7 @@ typedef struct {
 // The code that lanes can reach from some waits, up to the next barriers.
 typedef struct {
     ARRAY(const Wait *) starts; // NULL for the function's entry
-    uint64_t *
-        *pending; // by node: the nodes where other lanes may be while it runs; NULL if unreached
+    NodeSet **pending; // by node: where other lanes may be while it runs; NULL if unreached
     size_t size;  // in instructions
 } Region;
 

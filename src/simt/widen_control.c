@@ -11,7 +11,6 @@
 #include "base/bits.h"
 #include "simt/widen.h"
 
-static const unsigned NO_NODE = -1u;
 enum { TWO_FORM_SIZE = 1500 }; // larger kernels are not worth compiling twice
 
 typedef struct {
@@ -26,7 +25,6 @@ typedef struct {
 } Writer;
 
 static unsigned node_count(const Widener *w) { return 2 * w->flow->blocks.count; }
-static size_t set_words(const Widener *w) { return divide_up(node_count(w), 64); }
 static unsigned node_of(const Block *block) { return 2 * block->index; }
 static Block *block_of(const Widener *w, unsigned node) { return w->flow->blocks.items[node / 2]; }
 static bool is_repeat(unsigned node) { return node % 2; }
@@ -44,34 +42,23 @@ static unsigned edge_node(const Block *from, unsigned edge) {
     return is_back_edge(from, to) ? node_of(from) + 1 : node_of(to);
 }
 
-static unsigned earliest(const Widener *w, const uint64_t *set) {
-    for (size_t i = 0; i < set_words(w); i++)
-        if (set[i]) return 64 * i + __builtin_ctzll(set[i]);
-    return NO_NODE;
-}
-
 // ---- Planning
 
 // Goes to `next`, while lanes may be due at the nodes of `set` and at `a` and `b`.
-static bool plan_jump(Widener *w, Region *region, unsigned next, const uint64_t *set, unsigned a,
+static bool plan_jump(Widener *w, Region *region, unsigned next, const NodeSet *set, unsigned a,
                       unsigned b) {
     if (next == NO_NODE) return false;
     bool changed = !region->pending[next];
-    if (changed) region->pending[next] = ARENA_NEW_ARRAY(w->arena, uint64_t, set_words(w));
-    for (size_t i = 0; set && i < set_words(w); i++) {
-        uint64_t word =
-            set[i] | (uint64_t)(a / 64 == i) << a % 64 | (uint64_t)(b / 64 == i) << b % 64;
-        word &= ~((uint64_t)(next / 64 == i) << next % 64) & ~region->pending[next][i];
-        changed |= word != 0;
-        region->pending[next][i] |= word;
-    }
-    return changed;
+    if (changed) region->pending[next] = ARENA_NEW(w->arena, NodeSet);
+    changed |= node_set_add_all(w->arena, region->pending[next], set, next);
+    changed |= node_set_add(w->arena, region->pending[next], a, next);
+    return node_set_add(w->arena, region->pending[next], b, next) || changed;
 }
 
 static bool plan_node(Widener *w, Region *region, unsigned node) {
-    const uint64_t *set = region->pending[node];
+    const NodeSet *set = region->pending[node];
     const Block *block = block_of(w, node);
-    unsigned due = earliest(w, set), a = edge_node(block, 0), b = edge_node(block, 1);
+    unsigned due = earliest(set), a = edge_node(block, 0), b = edge_node(block, 1);
     bool changed = plan_jump(w, region, due, set, NO_NODE, NO_NODE);
     if (is_repeat(node))
         return plan_jump(w, region, node_of(block->loop->header), set, NO_NODE, NO_NODE) || changed;
@@ -82,9 +69,9 @@ static bool plan_node(Widener *w, Region *region, unsigned node) {
 }
 
 void plan_region(Widener *w, Region *region) {
-    region->pending = ARENA_NEW_ARRAY(w->arena, uint64_t *, node_count(w));
+    region->pending = ARENA_NEW_ARRAY(w->arena, NodeSet *, node_count(w));
     ARRAY_EACH (start, region->starts)
-        plan_jump(w, region, node_of(start_of(w, *start)), NULL, NO_NODE, NO_NODE);
+        plan_jump(w, region, node_of(start_of(w, *start)), &(NodeSet){0}, NO_NODE, NO_NODE);
     for (bool changed = true; changed;) {
         changed = false;
         for (unsigned node = 0; node < node_count(w); node++)
@@ -184,7 +171,7 @@ static void run_trap(Widener *w, const Block *from, const Block *trap, LLVMValue
 static void send_lanes(Widener *w, const Block *from, unsigned edge, LLVMValueRef mask) {
     assign_phis(w, from, from->successors[edge], mask);
     unsigned node = edge_node(from, edge);
-    bool others = w->region->pending[node_of(from)][node / 64] >> node % 64 & 1;
+    bool others = node_set_has(w->region->pending[node_of(from)], node);
     variable_store(w, w->masks[node],
                    others ? mask_combine(w, LLVMOr, variable_load(w, w->masks[node]), mask) : mask);
 }
@@ -192,7 +179,7 @@ static void send_lanes(Widener *w, const Block *from, unsigned edge, LLVMValueRe
 // Goes on from `node`. Lanes are sure to be due at `certain`, and may be at `possible`.
 static void jump(const Writer *writer, unsigned node, unsigned certain, unsigned possible) {
     Widener *w = writer->w;
-    unsigned next = MIN(earliest(w, w->region->pending[node]), MIN(certain, possible));
+    unsigned next = MIN(earliest(w->region->pending[node]), MIN(certain, possible));
     LLVMBuildBr(w->b, next == NO_NODE   ? w->gang_end
                       : next == certain ? writer->entrances[next].body
                                         : writer->entrances[next].check);
@@ -312,7 +299,7 @@ static void write_check(const Writer *writer, unsigned node) {
     Widener *w = writer->w;
     LLVMPositionBuilderAtEnd(w->b, writer->entrances[node].check);
     if (!is_repeat(node) && block_of(w, node)->full &&
-        earliest(w, w->region->pending[node]) == NO_NODE) {
+        earliest(w->region->pending[node]) == NO_NODE) {
         LLVMBuildBr(w->b, writer->entrances[node].body);
         return;
     }
