@@ -82,10 +82,20 @@ void lower_ld(Lowering *l) {
     lower_results(l, 0, values, count);
 }
 
+// Where the ISA has a 64-bit register cut short for st.f32, the card converts it as an integer.
+static LLVMValueRef stored_value(Lowering *l, const PtxOperand *item) {
+    if (item->type == PTX_F32 && item->kind == PTX_OPERAND_REGISTER && item->reg->type == PTX_B64)
+        return LLVMBuildUIToFP(l->builder, lower_read(l, item, PTX_B64), l->f32, "");
+    return lower_read(l, item, item->type);
+}
+
 void lower_st(Lowering *l) {
     LLVMValueRef values[MAX_ELEMENTS];
     unsigned count = l->opcode->vector;
-    lower_sources(l, 1, values, count);
+    const PtxOperand *source = lower_operand(l, 1);
+    for (unsigned i = 0; i < count; i++)
+        values[i] =
+            stored_value(l, source->kind == PTX_OPERAND_VECTOR ? &source->items[i] : source);
     uint64_t offset;
     const PtxVariable *parameter = named_parameter(l, 0, &offset);
     if (parameter) {

@@ -59,7 +59,7 @@ LLVMValueRef lower_read_bytes(Lowering *l, const PtxOperand *operand, PtxType co
         const PtxOperand *item = item_of(operand, i);
         PtxType own = item->kind == PTX_OPERAND_REGISTER ? item->reg->type : constants;
         if (at + ptx_bits(own) > first) {
-            LLVMValueRef piece = lower_bits(l, lower_read(l, item, own));
+            LLVMValueRef piece = lower_read_part(l, item, own);
             piece = lower_resize(l, lower_with(l, LLVMLShr, piece, first - MIN(at, first)), type);
             piece = lower_with(l, LLVMShl, piece, at - MIN(at, first));
             word = word ? lower_binary(l, LLVMOr, word, piece) : piece;

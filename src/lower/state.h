@@ -48,7 +48,7 @@ struct FunctionState {
     Map parameters;                    // each .param's slots
     LLVMValueRef frame;                // the local address of its variables
     LLVMValueRef stack, carry, exited; // slots
-    LLVMValueRef guard;                // of a pure instruction, or NULL
+    LLVMValueRef guard;                // of a pure instruction or a jump, or NULL
     unsigned region;                   // changes wherever a branch may arrive
     unsigned conditional;              // how many lower_if are open
 };
@@ -69,6 +69,9 @@ LLVMValueRef lower_slot_value(Lowering *l, LLVMValueRef slot);
 unsigned lower_width(LLVMTypeRef type);
 LLVMValueRef lower_bits(Lowering *l, LLVMValueRef value); // as an integer of its width
 LLVMValueRef lower_resize(Lowering *l, LLVMValueRef value, LLVMTypeRef type); // fills with zeros
+// As an integer, to be packed with others. The card cuts a double short here, and does not round
+// it.
+LLVMValueRef lower_read_part(Lowering *l, const PtxOperand *operand, PtxType type);
 void lower_find_constant_registers(Lowering *l);
 void lower_drop_unread_registers(Lowering *l);
 

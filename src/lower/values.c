@@ -141,7 +141,6 @@ LLVMValueRef lower_read(Lowering *l, const PtxOperand *operand, PtxType type) {
         value = lower_i64(l, type == PTX_PRED ? bits != 0 : bits);
     } else if (operand->kind == PTX_OPERAND_SPECIAL) {
         value = lower_special(l, operand);
-        if (operand->negated) value = LLVMBuildNot(l->builder, value, "");
     } else if (operand->kind == PTX_OPERAND_VARIABLE) {
         value = read_address(l, operand, ptx_bits(type));
     } else if (operand->kind == PTX_OPERAND_FUNCTION) {
@@ -152,6 +151,12 @@ LLVMValueRef lower_read(Lowering *l, const PtxOperand *operand, PtxType type) {
     return lower_resize(l, value, lower_type(l, type));
 }
 
+LLVMValueRef lower_read_part(Lowering *l, const PtxOperand *operand, PtxType type) {
+    if (operand->kind == PTX_OPERAND_DOUBLE && !ptx_is_float(type))
+        return lower_resize(l, lower_i64(l, operand->value), lower_type(l, type));
+    return lower_bits(l, lower_read(l, operand, type));
+}
+
 void lower_write(Lowering *l, const PtxOperand *operand, PtxType type, LLVMValueRef value) {
     if (operand->kind == PTX_OPERAND_SINK) return;
     if (operand->kind != PTX_OPERAND_REGISTER) lower_fail(l, ERROR_INVALID, "expected a register");
@@ -159,8 +164,10 @@ void lower_write(Lowering *l, const PtxOperand *operand, PtxType type, LLVMValue
     RegisterState *state = &function->registers[operand->reg->index];
     if (state->constant) return;
     LLVMTypeRef held = lower_type(l, operand->reg->type);
+    // On the card a sign reaches no further than 64 bits.
+    if (held == l->i128 && ptx_is_signed(type)) value = convert(l, value, l->i64, true);
     if (lower_width(LLVMTypeOf(value)) != lower_width(held))
-        value = convert(l, value, held, ptx_is_signed(type));
+        value = convert(l, value, held, ptx_is_signed(type) && held != l->i128);
     if (function->guard)
         value = lower_pick(l, function->guard, value,
                            lower_resize(l, read_register(l, operand->reg), LLVMTypeOf(value)));
@@ -227,7 +234,7 @@ void lower_move(Lowering *l) {
     if (from->kind != PTX_OPERAND_VECTOR) whole = lower_source(l, 1);
     for (unsigned i = 0; from->kind == PTX_OPERAND_VECTOR && i < from->count; i++) {
         const PtxOperand *item = &from->items[i];
-        LLVMValueRef part = lower_resize(l, lower_read(l, item, item->type),
+        LLVMValueRef part = lower_resize(l, lower_read_part(l, item, item->type),
                                          LLVMIntTypeInContext(l->context, ptx_bits(from->type)));
         part = lower_with(l, LLVMShl, part, i * ptx_bits(item->type));
         whole = whole ? lower_binary(l, LLVMOr, whole, part) : part;

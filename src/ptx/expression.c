@@ -12,14 +12,14 @@ typedef union {
     float real;
 } FloatBits;
 
+// A card never widens a 0f constant's value, and rounds a double only to 32 bits.
 uint64_t ptx_constant_bits(PtxOperandKind kind, uint64_t bits, PtxType type) {
+    if (kind == PTX_OPERAND_FLOAT) return (uint32_t)bits;
     if (kind == PTX_OPERAND_INTEGER && type != PTX_F32 && type != PTX_F64) return bits;
-    bool wide = ptx_bits(type) == 64;
-    if (kind == (wide ? PTX_OPERAND_DOUBLE : PTX_OPERAND_FLOAT)) return bits;
-    double real = kind == PTX_OPERAND_INTEGER ? (double)(int64_t)bits
-                  : kind == PTX_OPERAND_FLOAT ? (FloatBits){(uint32_t)bits}.real
-                                              : (DoubleBits){bits}.real;
-    return wide ? (DoubleBits){.real = real}.bits : (FloatBits){.real = (float)real}.bits;
+    if (kind == PTX_OPERAND_DOUBLE && ptx_bits(type) != 32) return bits;
+    double real = kind == PTX_OPERAND_INTEGER ? (double)(int64_t)bits : (DoubleBits){bits}.real;
+    return type == PTX_F64 ? (DoubleBits){.real = real}.bits
+                           : (FloatBits){.real = (float)real}.bits;
 }
 
 static bool is_integer(Constant value) { return value.kind <= TOKEN_UNSIGNED; }

@@ -211,8 +211,9 @@ static PtxOperand parse_operand(Parser *p, bool in_call) {
         parser_next(p);
         if (at_name(p)) {
             PtxOperand operand = parse_name(p, false);
-            bool is_number = operand.kind == PTX_OPERAND_REGISTER && !is_predicate(&operand);
-            if (sign.kind == '!' ? !is_predicate(&operand) : !is_number)
+            // A card takes the ! of a special register, but ignores it.
+            if (operand.kind != PTX_OPERAND_REGISTER ||
+                (sign.kind == '!') != is_predicate(&operand))
                 parser_fail(p, &sign, "'%c' does not apply to this operand", sign.kind);
             operand.negated = true;
             return operand;

@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     ARRAY(const Wait *) starts; // NULL for the function's entry
     NodeSet **pending; // by node: where other lanes may be while it runs; NULL if unreached
-    size_t size;  // in instructions
+    size_t size;       // in instructions
 } Region;
 
 // An address whose alignment has been checked.

@@ -9,6 +9,10 @@ static LLVMValueRef shuffle(Widener *w, const Value *value) {
     LLVMValueRef values = narrowest_of(w, value_operand(value, 1)),
                  source = narrowest_of(w, value_operand(value, 2));
     Shape shape = widener_shape(w, value_operand(value, 2));
+    // As on the card, a lane that is not there gives 0, and sums over a ragged warp rely on it.
+    if (!w->full && !LLVMIsConstant(value_operand(value, 1)))
+        values =
+            mask_select(w, w->mask, as_vector(w, values), LLVMConstNull(vector_type(w, w->i32)));
     if (!ir_is_vector(LLVMTypeOf(values))) return values;
     if (shape_is_uniform(&shape))
         return LLVMBuildExtractElement(w->b, values,

@@ -288,6 +288,20 @@ TEST(ptx_launches_a_child_by_the_documented_names) {
     assert_int_equal(fetch(threads), 9);
 }
 
+// An H100's compiler drops the high half, so this is not among the recordings.
+TEST(a_register_of_128_bits_is_passed_and_returned_whole) {
+    OK(cuModuleLoadData(
+        &module,
+        PTX_HEADER ".func (.reg .b128 r) swap(.reg .b128 x) { .reg .b64 a, b;\n"
+                   "  mov.b128 {a, b}, x; mov.b128 r, {b, a}; }\n"
+                   ".entry k(.param .b64 out) { .reg .b128 q; .reg .b64 a; ld.param.b64 a, [out];\n"
+                   "  mov.b128 q, {1, 2}; call (q), swap, (q); st.global.b128 [a], q; }"));
+    CUdeviceptr out = zeros(16);
+    OK(launch(kernel("k"), NULL, (void *[]){&out}));
+    assert_int_equal(fetch(out), 2);
+    assert_int_equal(fetch(out + 8), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_CONTEXT(contexts_share_only_a_librarys_managed_variables),
@@ -298,6 +312,7 @@ int main(void) {
         IN_CONTEXT(linking_names_what_is_missing_and_joins_units),
         IN_CONTEXT(linking_finds_fat_binaries_inside_an_object),
         IN_CONTEXT(ptx_launches_a_child_by_the_documented_names),
+        IN_CONTEXT(a_register_of_128_bits_is_passed_and_returned_whole),
         IN_CONTEXT(a_texture_reference_follows_its_settings),
         IN_CONTEXT(a_file_with_a_byte_order_mark_and_crlf_loads),
         IN_CONTEXT(a_launch_can_be_staged_the_old_way),

@@ -19,7 +19,8 @@ static uint32_t combined(AbiAtomic operation, uint32_t a, uint32_t b) {
 
 static uint32_t result_for(const AbiExchange *exchange, const AbiWait *wait, unsigned lane,
                            uint32_t team) {
-    if (wait->opcode == ABI_SHUFFLE) return exchange->value[exchange->source[lane] % ABI_WARP];
+    unsigned source = exchange->source[lane] % ABI_WARP;
+    if (wait->opcode == ABI_SHUFFLE) return team >> source & 1 ? exchange->value[source] : 0;
     uint32_t result = wait->opcode == ABI_REDUCE ? exchange->value[lane] : 0;
     EACH_LANE (other, team) {
         if (wait->opcode == ABI_BALLOT)
