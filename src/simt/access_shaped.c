@@ -104,36 +104,54 @@ static void window_sources(const Access *access, const Piece *piece, unsigned le
             sources[position(access, piece, l) + i] = lanes_only ? l : i * piece->lanes + l;
 }
 
-static LLVMValueRef window_mask(Widener *w, const Access *access, const Piece *piece,
-                                unsigned length, LLVMValueRef mask) {
-    uint64_t sources[MAX_WINDOW];
-    window_sources(access, piece, length, true, sources);
-    return ir_shuffle(w->b, mask ? mask : LLVMConstAllOnes(LLVMVectorType(w->i1, piece->lanes)),
-                      NULL, sources, length);
+// A window is moved a register at a time. LLVM can loop for ever on masked vectors of odd lengths.
+typedef struct {
+    unsigned unit, registers; // elements in each, and how many
+    uint64_t lanes[MAX_WINDOW];
+} Window;
+
+static Window window_of(const Widener *w, const Access *access, const Piece *piece) {
+    Window window = {w->target->vector_bytes / access->element_bytes};
+    while (window.unit / 2 >= piece->span) window.unit /= 2;
+    window.registers = divide_up(piece->span, window.unit);
+    window_sources(access, piece, window.registers * window.unit, true, window.lanes);
+    return window;
 }
 
-static unsigned padded_length(const Widener *w, const Access *access, const Piece *piece) {
-    unsigned unit = w->target->vector_bytes / access->element_bytes;
-    while (unit / 2 >= piece->span) unit /= 2;
-    return round_up(piece->span, unit);
+static LLVMValueRef register_mask(Widener *w, const Window *window, const Piece *piece,
+                                  unsigned index, LLVMValueRef mask) {
+    return ir_shuffle(w->b, mask ? mask : LLVMConstAllOnes(LLVMVectorType(w->i1, piece->lanes)),
+                      NULL, window->lanes + index * window->unit, window->unit);
+}
+
+static LLVMValueRef load_registers(Widener *w, const Access *access, const Piece *piece,
+                                   LLVMValueRef pointer, LLVMValueRef mask) {
+    Window window = window_of(w, access, piece);
+    LLVMTypeRef type = LLVMVectorType(access->element, window.unit);
+    bool overreads = window.registers * window.unit > piece->span && access->op.space != ABI_SHARED;
+    if (overreads && !mask && !w->target->mask_registers)
+        return load_from(w, LLVMVectorType(access->element, piece->span), pointer, access->kind);
+    LLVMValueRef parts[MAX_WINDOW];
+    unsigned count = 0;
+    for (; count < window.registers; count++) {
+        LLVMValueRef at = offset_by(w, pointer, count * window.unit * access->element_bytes);
+        parts[count] =
+            mask || (overreads && count == window.registers - 1)
+                ? tag_memory(w,
+                             ir_intrinsic(w->b, "llvm.masked.load", TYPES(type, w->pointer),
+                                          OPERANDS(at, int32(w, 1),
+                                                   register_mask(w, &window, piece, count, mask),
+                                                   LLVMConstNull(type))),
+                             access->kind)
+                : load_from(w, type, at, access->kind);
+    }
+    while (count & (count - 1)) parts[count++] = LLVMGetPoison(type);
+    return ir_concatenate(w->b, parts, count);
 }
 
 static void load_window(Widener *w, const Access *access, const Piece *piece, LLVMValueRef pointer,
                         LLVMValueRef mask, LLVMValueRef *values) {
-    unsigned length = padded_length(w, access, piece);
-    bool overreads = length > piece->span && access->op.space != ABI_SHARED;
-    if (overreads && !mask && !w->target->mask_registers) length = piece->span;
-    LLVMTypeRef type = LLVMVectorType(access->element, length);
-    LLVMValueRef window;
-    if (mask || (overreads && length > piece->span)) {
-        window =
-            ir_intrinsic(w->b, "llvm.masked.load", TYPES(type, w->pointer),
-                         OPERANDS(pointer, int32(w, 1), window_mask(w, access, piece, length, mask),
-                                  LLVMConstNull(type)));
-        tag_memory(w, window, access->kind);
-    } else {
-        window = load_from(w, type, pointer, access->kind);
-    }
+    LLVMValueRef window = load_registers(w, access, piece, pointer, mask);
     for (unsigned i = 0; i < access->count; i++) {
         uint64_t picks[ABI_MAX_LANES];
         for (unsigned l = 0; l < piece->lanes; l++) picks[l] = position(access, piece, l) + i;
@@ -143,20 +161,23 @@ static void load_window(Widener *w, const Access *access, const Piece *piece, LL
 
 static void store_window(Widener *w, const Access *access, const Piece *piece, LLVMValueRef pointer,
                          LLVMValueRef mask, LLVMValueRef *values) {
-    bool whole = !mask && piece->span == piece->lanes * access->count;
-    unsigned length = whole ? piece->span : padded_length(w, access, piece);
+    Window window = window_of(w, access, piece);
     uint64_t sources[MAX_WINDOW];
-    window_sources(access, piece, length, false, sources);
-    LLVMValueRef window =
-        ir_shuffle(w->b, ir_concatenate(w->b, values, access->count), NULL, sources, length);
-    if (whole)
-        store_to(w, window, pointer, access->kind);
-    else
+    window_sources(access, piece, window.registers * window.unit, false, sources);
+    LLVMValueRef all = ir_concatenate(w->b, values, access->count);
+    if (!mask && piece->span == piece->lanes * access->count) {
+        store_to(w, ir_shuffle(w->b, all, NULL, sources, piece->span), pointer, access->kind);
+        return;
+    }
+    for (unsigned i = 0; i < window.registers; i++) {
+        LLVMValueRef part = ir_shuffle(w->b, all, NULL, sources + i * window.unit, window.unit),
+                     at = offset_by(w, pointer, i * window.unit * access->element_bytes);
         tag_memory(w,
-                   ir_intrinsic(w->b, "llvm.masked.store", TYPES(LLVMTypeOf(window), w->pointer),
-                                OPERANDS(window, pointer, int32(w, 1),
-                                         window_mask(w, access, piece, length, mask))),
+                   ir_intrinsic(
+                       w->b, "llvm.masked.store", TYPES(LLVMTypeOf(part), w->pointer),
+                       OPERANDS(part, at, int32(w, 1), register_mask(w, &window, piece, i, mask))),
                    access->kind);
+    }
 }
 
 static void move_scalars(Widener *w, const Access *access, const Piece *piece, LLVMValueRef segment,

@@ -118,6 +118,22 @@ static bool choose_inlining(Simt *simt, Error *error) {
     return true;
 }
 
+// A function of a gang's lanes, such as the load of a matrix fragment, stays a function if its
+// copies would be most of an unrolled kernel.
+static void limit_gang_inlining(LLVMModuleRef module) {
+    enum { MOST_COPIES = 200 };
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function)) {
+        size_t copies = 0;
+        for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+            copies += abi_decode(LLVMGetUser(use)).opcode == ABI_GANG_CALL &&
+                      abi_operand(LLVMGetUser(use), 0) == function;
+        if (copies <= MOST_COPIES) continue;
+        remove_attribute(function, "alwaysinline");
+        abi_add_attribute(function, "noinline");
+    }
+}
+
 // ---- Multiplications fuse here, so that results depend neither on shapes nor on the target.
 
 static bool may_contract(LLVMValueRef value, LLVMOpcode opcode) {
@@ -191,6 +207,7 @@ bool simt_tidy(Simt *simt, Error *error) {
             error))
         return false;
     rewrite_instructions(simt);
+    limit_gang_inlining(simt->thread.module);
     if (!simt_run_passes(simt, "function(" CANONICAL_LOOPS ")", error)) return false;
     // A tool reports on the instructions as they are in the PTX.
     return simt->thread.tool || !reroll_loops(simt->thread.kernel) ||

@@ -103,7 +103,8 @@ static void call_with_arrays(Widener *w, const Value *value, unsigned operands,
     for (unsigned i = 0; i < ir_member_count(result); i++)
         out_bytes += array_bytes(ir_member(result, i));
     // LLVM can turn an inlined function's own arrays into registers. Others it only labours over.
-    bool shares = LLVMIsDeclaration(value_operand(value, 0)) &&
+    LLVMValueRef callee = value_operand(value, 0);
+    bool shares = (LLVMIsDeclaration(callee) || abi_has_attribute(callee, "noinline")) &&
                   in_bytes + round_up(out_bytes, 64) <= SHARED_ARRAY_BYTES;
     if (shares && !w->arrays)
         w->arrays = new_stack_slot(w, LLVMArrayType2(w->i8, SHARED_ARRAY_BYTES));
@@ -121,7 +122,7 @@ static void call_with_arrays(Widener *w, const Value *value, unsigned operands,
                          TYPES(w->pointer, w->i32, w->i32, w->pointer, w->pointer), false);
     LLVMValueRef lanes = LLVMBuildZExtOrBitCast(w->b, mask_bits(w, w->mask), w->i32, "");
     LLVMBuildCall2(
-        w->b, type, value_operand(value, 0),
+        w->b, type, callee,
         OPERANDS(w->block, ir_with_constant(w->b, LLVMMul, w->gang, w->lanes), lanes, in, out), "");
     offset = 0;
     for (unsigned i = 0; i < ir_member_count(result); i++) {

@@ -1,11 +1,13 @@
 """A loop that nvcc has unrolled is rolled up again, and one that only resembles it is not."""
 
-import ctypes
 import os
 import random
 import subprocess
 import sys
 import unittest
+from array import array
+
+from ptx_launch import run_kernel
 
 THREADS = 64
 WORDS = 4096
@@ -13,7 +15,7 @@ WORDS = 4096
 KERNEL = """.version 7.0
 .target sm_70
 .address_size 64
-.entry rows(.param .u64 table, .param .u64 out) {{
+.entry test(.param .u64 table, .param .u64 out) {{
     .reg .pred p;
     .reg .b32 t, low, high, n, rest, j, sum, other, x, left;
     .reg .b64 base, at, a;
@@ -126,23 +128,8 @@ def table():
 
 
 def launch(ptx):
-    cuda = ctypes.CDLL(os.environ["LIBCUDA"])
-    context, module, function, words, out = (ctypes.c_void_p() for _ in range(5))
-    cuda.cuInit(0)
-    cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
-    cuda.cuCtxSetCurrent(context)
-    for pointer in (words, out):
-        cuda.cuMemAllocHost_v2(ctypes.byref(pointer), ctypes.c_size_t(4 * WORDS))
-    (ctypes.c_uint32 * WORDS).from_address(words.value)[:] = table()
-    arguments = (ctypes.c_void_p * 2)(ctypes.addressof(words), ctypes.addressof(out))
-    status = (
-        cuda.cuModuleLoadData(ctypes.byref(module), ptx.encode())
-        or cuda.cuModuleGetFunction(ctypes.byref(function), module, b"rows")
-        or cuda.cuLaunchKernel(function, 1, 1, 1, THREADS, 1, 1, 0, None, arguments, None)
-        or cuda.cuCtxSynchronize()
-    )
-    print(*(ctypes.c_uint32 * (2 * THREADS)).from_address(out.value))
-    return status
+    _, out = run_kernel(ptx, THREADS, array("I", table()).tobytes(), bytes(8 * THREADS))
+    print(*array("I", out))
 
 
 def run(loops, debug="tidy"):
