@@ -178,8 +178,18 @@ static bool may_wait(LLVMValueRef instruction) {
 static void cut_blocks(const Preparation *p, LLVMValueRef function) {
     Instructions waits = {0}, calls = {0};
     EACH_BLOCK (block, function) {
+        bool together = false; // the whole warp, as a matrix instruction has just shown
         EACH_INSTRUCTION (instruction, block) {
-            if (may_wait(instruction)) ARRAY_PUSH(p->simt->arena, waits, instruction);
+            AbiOp op = abi_decode(instruction);
+            if (together && op.opcode == ABI_WARP_SYNC) {
+                LLVMInstructionEraseFromParent(instruction);
+                continue;
+            }
+            together |= op.opcode == ABI_GANG_CALL && op.variant & ABI_GANG_WHOLE_WARP;
+            if (may_wait(instruction)) {
+                ARRAY_PUSH(p->simt->arena, waits, instruction);
+                together = false;
+            }
             if (LLVMIsACallInst(instruction) && ir_is_aggregate(LLVMTypeOf(instruction)))
                 ARRAY_PUSH(p->simt->arena, calls, instruction);
         }

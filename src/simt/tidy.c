@@ -12,6 +12,7 @@
 // A function that cannot wait stays a function if its copies would add more instructions than this.
 // One that is small is cheaper than a call, which spills every vector register.
 enum { INLINE_GROWTH_LIMIT = 1500, SMALL_FUNCTION = 64, MAX_INLINED_SIZE = 4000000 };
+enum { DOT4_SIZE = 8 }; // instructions, where the CPU has none for it
 
 typedef struct Callee Callee;
 struct Callee {
@@ -59,7 +60,7 @@ static void scan(CallGraph *graph, Callee *caller) {
     EACH_BLOCK (block, caller->function) {
         EACH_INSTRUCTION (instruction, block) {
             AbiOp op = abi_decode(instruction);
-            caller->size++;
+            caller->size += op.opcode == ABI_DOT4 ? DOT4_SIZE : 1;
             caller->polls |= op_polls(op);
             if (abi_is_warp_wait(op.opcode) || abi_is_barrier(op.opcode)) caller->wait = op;
             if (!ir_callee(instruction)) continue;
