@@ -2,7 +2,7 @@
 #include "fixture.h"
 #include <stdlib.h>
 
-enum { THREADS = 80, STEPS = 500, ROUNDS = 3 };
+enum { THREADS = 80, STEPS = 600, ROUNDS = 3 };
 
 static void run(const char *text, unsigned *results) {
     CUdeviceptr out = zeros(THREADS * sizeof *results);

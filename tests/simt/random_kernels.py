@@ -15,10 +15,9 @@ OLDER_CPU = {"x86_64": "haswell", "aarch64": "generic"}[platform.machine()]
 SETTINGS = [
     {},
     {"HEDDLE_DEBUG": "lanes64", "HEDDLE_THREADS": "1"},
-    {"HEDDLE_DEBUG": "lanes8", "HEDDLE_THREADS": "3"},
+    {"HEDDLE_DEBUG": "lanes8,small-parts", "HEDDLE_THREADS": "3"},
     {"HEDDLE_DEBUG": "lanes1"},
     {"HEDDLE_DEBUG": "no-shapes,lanes16"},
-    {"HEDDLE_DEBUG": "small-parts"},
     {"HEDDLE_CPU": OLDER_CPU},
 ]
 

@@ -46,7 +46,7 @@ static void describe_frame(const Split *split, const Part *part, const char *nam
                                 LLVMGetEnumAttributeKindForName(name, strlen(name)), value));
 }
 
-// Its prologue, which goes to one of its entrances, is all that it has so far.
+// Its prologue, which goes to one of its entrances, and its return are all that it has so far.
 static void begin_part(Split *split, Part *part, size_t index) {
     LLVMTypeRef i32 = LLVMInt32TypeInContext(context_of(split));
     part->function = LLVMAddFunction(
@@ -67,6 +67,8 @@ static void begin_part(Split *split, Part *part, size_t index) {
                 split->builder, LLVMGetParam(part->function, ENTRANCE_PARAMETER), (*node)->ir, 1);
     }
     if (!choice) LLVMBuildUnreachable(split->builder);
+    begin_block(split, part->function);
+    LLVMBuildRet(split->builder, part->next = LLVMBuildPhi(split->builder, i32, ""));
     Node *prologue = ARENA_NEW(split->arena, Node);
     *prologue = (Node){part->prologue, .part = part, .entrance = UINT_MAX};
     map_put_address(split->arena, &split->nodes, part->prologue, prologue);
@@ -78,7 +80,7 @@ static void go_on_from(const Split *split, LLVMValueRef next, LLVMValueRef entra
     LLVMBuildBr(split->builder, LLVMGetInstructionParent(next));
 }
 
-// Returns the phi that says which entrance is next.
+// Returns the first part's `next`.
 static LLVMValueRef write_loop(const Split *split) {
     LLVMBasicBlockRef nowhere = begin_block(split, split->function);
     LLVMBuildUnreachable(split->builder);
@@ -102,7 +104,7 @@ static LLVMValueRef write_loop(const Split *split) {
     return next;
 }
 
-static void move_blocks(const Split *split, const Part *part, LLVMValueRef next) {
+static void move_blocks(const Split *split, const Part *part) {
     for (size_t n = part->nodes.count; n--;) {
         LLVMBasicBlockRef block = part->nodes.items[n]->ir;
         if (part->function != split->function) {
@@ -114,10 +116,7 @@ static void move_blocks(const Split *split, const Part *part, LLVMValueRef next)
             const Node *to = map_get_address(&split->nodes, LLVMGetSuccessor(terminator, i));
             if (to->part == part) continue;
             LLVMSetSuccessor(terminator, i, begin_block(split, part->function));
-            if (part->function == split->function)
-                go_on_from(split, next, entrance_number(split, to));
-            else
-                LLVMBuildRet(split->builder, entrance_number(split, to));
+            go_on_from(split, part->next, entrance_number(split, to));
         }
     }
 }
@@ -144,9 +143,9 @@ static bool split_function(Split *split, Error *error) {
     // Under recursion, a large frame must not step over the stack's guard page.
     LLVMAddTargetDependentFunctionAttr(split->function, "probe-stack", "inline-asm");
 
-    LLVMValueRef next = write_loop(split);
+    first->next = write_loop(split);
     ARRAY_EACH (part, split->parts) {
-        move_blocks(split, *part, next);
+        move_blocks(split, *part);
         if (*part == first) continue;
         describe_frame(split, *part, "noalias", 0);
         describe_frame(split, *part, "dereferenceable", bytes);

@@ -21,6 +21,7 @@ struct Part {
     ARRAY(Node *) nodes;
     LLVMValueRef function, frame;
     LLVMBasicBlockRef prologue;
+    LLVMValueRef next; // a phi of the entrance to go on from, in the block that all exits lead to
 };
 
 typedef struct {
@@ -47,7 +48,7 @@ bool is_huge(Arena *arena, LLVMValueRef function);
 // Fills in the nodes and each part's list of them, and deletes the blocks that nothing reaches.
 void choose_parts(Split *split);
 
-// ---- parts_values.c. Each part must have its frame, and a prologue with a terminator.
+// ---- parts_values.c. Each part must have its frame, its prologue and its `next`.
 
 // Leaves no instruction that uses a value from another part, and returns the frame's size.
 size_t separate_values(Split *split);

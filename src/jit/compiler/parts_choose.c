@@ -6,11 +6,14 @@
 #include <limits.h>
 
 // Weights are in instructions. A function is huge well above the sizes of tuned kernels and CUB's.
-enum { BLOCK_WEIGHT = 8, CONSTANT_WEIGHT = 24, HUGE_WEIGHT = 64000, HUGE_BLOCKS = 2500 };
+enum { BLOCK_WEIGHT = 8, CONSTANT_WEIGHT = 32, HUGE_WEIGHT = 90000, HUGE_BLOCKS = 3000 };
 enum { PART_WEIGHT = 3000, WHOLE_LOOP_WEIGHT = 30000, LONGEST_BLOCK = 300 };
 enum { DEEPEST_LOOP = 16 }; // each level costs another pass over its blocks
 
-static size_t scaled(size_t size) { return debugging(DEBUG_SMALL_PARTS) ? size / 64 : size; }
+static size_t limit(size_t usual) {
+    enum { SMALL_PART_WEIGHT = 300 };
+    return debugging(DEBUG_SMALL_PARTS) ? SMALL_PART_WEIGHT : usual;
+}
 
 typedef struct {
     Node node;
@@ -49,7 +52,7 @@ bool is_huge(Arena *arena, LLVMValueRef function) {
     Map constants = {0};
     size_t weight = 0;
     EACH_BLOCK (block, function) weight += weight_of(arena, &constants, block);
-    return weight > scaled(HUGE_WEIGHT) || LLVMCountBasicBlocks(function) > scaled(HUGE_BLOCKS);
+    return weight > limit(HUGE_WEIGHT) || LLVMCountBasicBlocks(function) > HUGE_BLOCKS;
 }
 
 // The longer way on is put first, which keeps a dead end beside the branch that leads to it.
@@ -91,7 +94,7 @@ static void delete_unreached(const Split *split) {
 
 static void make_room(Order *order, size_t weight) {
     Split *split = order->split;
-    if (split->parts.count == 1 || order->weight + weight > scaled(PART_WEIGHT)) {
+    if (split->parts.count == 1 || order->weight + weight > limit(PART_WEIGHT)) {
         ARRAY_PUSH(split->arena, split->parts, ARENA_NEW(split->arena, Part));
         order->weight = 0;
     }
@@ -116,7 +119,7 @@ static void place(Order *order, size_t first, unsigned depth) {
     size_t count = order->stack.count - first, weight = 0;
     order->stack.count = first;
     for (size_t i = 0; i < count; i++) weight += members[i]->weight;
-    if (weight <= scaled(WHOLE_LOOP_WEIGHT)) {
+    if (weight <= limit(WHOLE_LOOP_WEIGHT)) {
         make_room(order, weight);
         while (count--) assign(order, members[count]);
         return;
@@ -149,7 +152,7 @@ static unsigned visit(Order *order, Vertex *vertex, unsigned depth) {
 }
 
 void choose_parts(Split *split) {
-    cut_blocks_to(split->builder, split->function, scaled(LONGEST_BLOCK));
+    cut_blocks_to(split->builder, split->function, LONGEST_BLOCK);
     Vertex *entry = discover(split, &(Map){0}, LLVMGetEntryBasicBlock(split->function));
     delete_unreached(split);
     ARRAY_PUSH(split->arena, split->parts, ARENA_NEW(split->arena, Part));

@@ -104,18 +104,23 @@ static bool is_store_to(LLVMValueRef instruction, LLVMValueRef variable) {
     return LLVMIsAStoreInst(instruction) && LLVMGetOperand(instruction, 1) == variable;
 }
 
-// The one part that reads it, unless anything but loads and stores of it all use it.
-static Part *only_reader(const Split *split, LLVMValueRef variable, Instructions users) {
-    Part *reader = NULL;
+static bool is_only_loaded_and_stored(LLVMValueRef variable, Instructions users) {
     ARRAY_EACH (user, users) {
         bool stores = is_store_to(*user, variable);
-        if (!stores && !LLVMIsALoadInst(*user)) return NULL;
-        if (LLVMTypeOf(stores ? LLVMGetOperand(*user, 0) : *user) != LLVMGetAllocatedType(variable))
-            return NULL;
-        if (stores) continue;
-        const Node *node = node_holding(split, *user);
-        if (!node || (reader && node->part != reader)) return NULL;
-        reader = node->part;
+        if ((!stores && !LLVMIsALoadInst(*user)) ||
+            LLVMTypeOf(stores ? LLVMGetOperand(*user, 0) : *user) != LLVMGetAllocatedType(variable))
+            return false;
+    }
+    return true;
+}
+
+// NULL unless just one part reads it.
+static const Part *only_reader(const Split *split, Instructions users) {
+    const Part *reader = NULL;
+    ARRAY_EACH (user, users) {
+        if (!LLVMIsALoadInst(*user)) continue;
+        if (reader && node_holding(split, *user)->part != reader) return NULL;
+        reader = node_holding(split, *user)->part;
     }
     return reader;
 }
@@ -206,20 +211,65 @@ static void move_to_part(const Split *split, LLVMValueRef variable, Instructions
         LLVMBuildStore(split->builder, LLVMConstNull(LLVMGetAllocatedType(variable)), variable);
 }
 
-static void move_to_frame(Separation *s, LLVMValueRef variable, Instructions users) {
-    const Split *split = s->split;
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(variable));
+static LLVMValueRef frame_address(const Split *split, const Part *part, size_t offset,
+                                  LLVMValueRef place) {
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(place));
+    LLVMValueRef index = ir_int(LLVMInt64TypeInContext(context), offset);
+    LLVMPositionBuilderBefore(split->builder, place);
+    return LLVMBuildInBoundsGEP2(split->builder, LLVMInt8TypeInContext(context), part->frame,
+                                 &index, 1, "");
+}
+
+// An alloca that the part fills from the frame when it is called, and writes back when it returns.
+static LLVMValueRef own_copy(const Split *split, const Part *part, LLVMValueRef variable,
+                             size_t offset) {
+    LLVMBuilderRef b = split->builder;
+    LLVMTypeRef type = LLVMGetAllocatedType(variable);
     unsigned alignment = MIN(LLVMGetAlignment(variable), FRAME_ALIGNMENT);
-    size_t offset = round_up(s->frame_bytes, alignment);
+    LLVMValueRef address =
+        frame_address(split, part, offset, LLVMGetBasicBlockTerminator(part->prologue));
+    LLVMValueRef copy = LLVMBuildAlloca(b, type, ""), value = LLVMBuildLoad2(b, type, address, "");
+    LLVMSetAlignment(value, alignment);
+    LLVMBuildStore(b, value, copy);
+    value = load_before(split, LLVMGetNextInstruction(part->next), copy);
+    LLVMSetAlignment(LLVMBuildStore(b, value, address), alignment);
+    return copy;
+}
+
+typedef struct {
+    unsigned loads, stores;
+    LLVMValueRef copy;
+} Traffic;
+
+// How much each part uses the variable, by Part.
+static Map measure_traffic(const Split *split, Instructions users) {
+    Map by_part = {0};
+    ARRAY_EACH (user, users) {
+        const Part *part = node_holding(split, *user)->part;
+        if (!map_get_address(&by_part, part))
+            map_put_address(split->arena, &by_part, part, ARENA_NEW(split->arena, Traffic));
+        Traffic *traffic = map_get_address(&by_part, part);
+        ++*(LLVMIsALoadInst(*user) ? &traffic->loads : &traffic->stores);
+    }
+    return by_part;
+}
+
+static void move_to_frame(Separation *s, LLVMValueRef variable, Instructions users, bool plain) {
+    enum { OFTEN = 3 };
+    const Split *split = s->split;
+    size_t offset = round_up(s->frame_bytes, MIN(LLVMGetAlignment(variable), FRAME_ALIGNMENT));
     s->frame_bytes =
         offset + LLVMABISizeOfType(LLVMGetModuleDataLayout(LLVMGetGlobalParent(split->function)),
                                    LLVMGetAllocatedType(variable));
-    LLVMValueRef index = ir_int(LLVMInt64TypeInContext(context), offset);
+    Map by_part = plain && users.count > OFTEN ? measure_traffic(split, users) : (Map){0};
     ARRAY_EACH (user, users) {
-        LLVMPositionBuilderBefore(split->builder, *user);
+        const Node *node = node_holding(split, *user);
+        Traffic *traffic = map_get_address(&by_part, node->part);
+        bool copied = traffic && traffic->loads >= OFTEN && traffic->stores >= OFTEN &&
+                      node->part->function != split->function;
+        if (copied && !traffic->copy) traffic->copy = own_copy(split, node->part, variable, offset);
         LLVMValueRef address =
-            LLVMBuildInBoundsGEP2(split->builder, LLVMInt8TypeInContext(context),
-                                  node_holding(split, *user)->part->frame, &index, 1, "");
+            copied ? traffic->copy : frame_address(split, node->part, offset, *user);
         for (int i = 0; i < LLVMGetNumOperands(*user); i++)
             if (LLVMGetOperand(*user, i) == variable) LLVMSetOperand(*user, i, address);
         if (LLVMIsALoadInst(*user) || LLVMIsAStoreInst(*user))
@@ -230,7 +280,8 @@ static void move_to_frame(Separation *s, LLVMValueRef variable, Instructions use
 
 static void rehouse(Separation *s, LLVMValueRef variable, Instructions users) {
     const Split *split = s->split;
-    const Part *part = only_reader(split, variable, users);
+    bool plain = is_only_loaded_and_stored(variable, users);
+    const Part *part = plain ? only_reader(split, users) : NULL;
     if (part && part != split->parts.items[0]) {
         note_effects(s, variable, users);
         bool live = is_live_on_entry(s, variable, users);
@@ -239,7 +290,7 @@ static void rehouse(Separation *s, LLVMValueRef variable, Instructions users) {
             return;
         }
     }
-    move_to_frame(s, variable, users);
+    move_to_frame(s, variable, users, plain);
 }
 
 // Each alloca's users, in the order that they have in their blocks.
