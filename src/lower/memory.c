@@ -90,7 +90,7 @@ static LLVMValueRef stored_value(Lowering *l, const PtxOperand *item) {
 }
 
 void lower_st(Lowering *l) {
-    LLVMValueRef values[MAX_ELEMENTS];
+    LLVMValueRef values[MAX_ELEMENTS] = {0};
     unsigned count = l->opcode->vector;
     const PtxOperand *source = lower_operand(l, 1);
     for (unsigned i = 0; i < count; i++)

@@ -354,7 +354,7 @@ void parse_parameters(Parser *p, PtxSignature *signature, bool results) {
 static void declare_parameter(Parser *p, PtxVariable *variable) {
     Symbol *symbol = ARENA_NEW(&p->scratch, Symbol);
     *symbol = (Symbol){SYMBOL_VARIABLE, .variable = variable};
-    if (variable->alias)
+    if (variable->alias_count)
         *symbol = (Symbol){SYMBOL_REGISTER, variable->type, variable->alias_count,
                            .registers = variable->alias};
     for (unsigned i = 0; i < variable->alias_count; i++) {

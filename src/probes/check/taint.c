@@ -71,8 +71,10 @@ static LLVMValueRef smear_operands(Instrument *in, const Value *value) {
     return taint;
 }
 
-static unsigned moved(unsigned bytes, int places) {
-    return (places < 0 ? bytes >> -places : bytes << places) & TAINT_BYTES;
+// The bytes that a whole taint still has, once it is moved up by `places`.
+static unsigned moved(int places) {
+    if (places <= -8 || places >= 8) return 0;
+    return (places < 0 ? TAINT_BYTES >> -places : TAINT_BYTES << places) & TAINT_BYTES;
 }
 
 static bool is_smeared(const Instrument *in, LLVMValueRef taint) {
@@ -90,7 +92,7 @@ static LLVMValueRef keep_bytes(Instrument *in, LLVMValueRef smeared, unsigned ke
 
 // Moves the bytes up by `places`, which may be negative, and keeps those of `kept`.
 static LLVMValueRef move_bytes(Instrument *in, LLVMValueRef taint, int places, unsigned kept) {
-    if (is_smeared(in, taint)) return keep_bytes(in, taint, moved(TAINT_BYTES, places) & kept);
+    if (is_smeared(in, taint)) return keep_bytes(in, taint, moved(places) & kept);
     LLVMBuilderRef b = in->b;
     LLVMValueRef bytes = ir_with_constant(b, LLVMAnd, taint, TAINT_BYTES);
     bytes =
@@ -107,9 +109,7 @@ static LLVMValueRef shift(Instrument *in, LLVMValueRef taint, int direction, uns
     int places = direction * (int)(bits / 8);
     if (bits % 8 == 0) return move_bytes(in, taint, places, kept);
     if (is_smeared(in, taint))
-        return keep_bytes(in, taint,
-                          (moved(TAINT_BYTES, places) | moved(TAINT_BYTES, places + direction)) &
-                              kept);
+        return keep_bytes(in, taint, (moved(places) | moved(places + direction)) & kept);
     taint = ir_with_constant(in->b, LLVMOr, taint, TAINT_COMPUTED);
     return LLVMBuildOr(in->b, move_bytes(in, taint, places, kept),
                        move_bytes(in, taint, places + direction, kept), "");
