@@ -82,6 +82,7 @@ typedef struct {
     uint32_t site_count;
     bool synchronises; // it has a fence, or an access that releases
     bool has_cluster_barrier;
+    bool samples_textures;
     bool launches_children; // and so writes parameters to memory that no one allocated
     // Its writes to global memory are to variables, or through the pointers in these eight-byte
     // words of its parameters; unless it `writes_anywhere`.

@@ -228,6 +228,9 @@ static bool check_global(Access *access, Extent extent, void *taints) {
     }
     if (access->site->space == ABI_CONSTANT && !block->head.probes_constants) return true;
     access->region = region;
+    if (region->unread_since && region->unread_since != block->grid->identity &&
+        access->site->opcode == ABI_LOAD)
+        region->unread_since = 0;
     if (access->site->opcode == ABI_LOAD && only_reads(block->grid, region) &&
         (region->is_filled || !region->shadow.states ||
          are_defined(access, &region->shadow, -region->shadow.memory,

@@ -8,10 +8,14 @@ enum { CACHE_LINE = 64 };
 
 static _Thread_local Block *spare_blocks;
 static atomic_bool failed;
+static _Atomic uint64_t grids, last_unseen_reader;
 // What a block has in place of a Block once checking has stopped.
 static CheckBlockHead unchecked;
 
 bool any_grid_failed(void) { return failed; }
+
+void note_unseen_reads(void) { last_unseen_reader = ++grids; }
+bool has_unseen_reads_after(uint64_t identity) { return last_unseen_reader > identity; }
 
 static bool find_written(Grid *grid, const ToolGrid *launch) {
     if (grid->table->writes_anywhere || !grid->command->solitary || launch->parent) return false;
@@ -27,9 +31,9 @@ static bool find_written(Grid *grid, const ToolGrid *launch) {
 }
 
 void grid_started(const ToolGrid *launch) {
-    static _Atomic uint64_t grids;
     const JitKernel *kernel = launch->kernel;
     const uint32_t *size = launch->launch->grid_size, *threads = launch->launch->block_size;
+    if (((const CheckTable *)kernel->probes)->samples_textures) note_unseen_reads();
     Site first_site = sites_of_kernel(kernel);
     Grid *grid = launch->launch->tool = first_site ? heap_allocate(1, sizeof *grid) : NULL;
     if (!grid) return;

@@ -133,6 +133,9 @@ void block_started(AbiBlock *abi, const AbiBlock *leader);
 void block_finished(AbiBlock *abi, bool completed);
 // A failed kernel leaves the program no way to free its memory.
 bool any_grid_failed(void);
+// A texture or a library call may read any allocation. `identity` is a grid's.
+void note_unseen_reads(void);
+bool has_unseen_reads_after(uint64_t identity);
 
 // ---- The probes, in access.c, undefined.c, meetings.c and flags.c. Some lane is always on.
 
@@ -160,7 +163,6 @@ void flags_forget_global(void);
 
 // ---- undefined.c
 
-void report_use(Block *block, unsigned thread, Site site, uint32_t taint);
 void report_uses(Block *block, unsigned first_thread, uint32_t lanes, const uint32_t *taints);
 
 // ---- digests.c

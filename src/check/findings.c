@@ -13,6 +13,7 @@ enum { SLOTS = 1 << 16, MOST_FINDINGS = SLOTS / 2 };
 
 typedef struct {
     _Atomic uint64_t key, count, bytes;
+    atomic_bool doubted, confirmed;
 } Slot;
 
 Options options = {.kinds = UINT_MAX};
@@ -72,7 +73,7 @@ void findings_write(json_t *record) {
 void findings_close(void) {
     json_t *repeats = json_array();
     for (size_t i = 0; i < SLOTS; i++)
-        if (slots[i].key)
+        if (slots[i].key && (!slots[i].doubted || slots[i].confirmed))
             json_array_append_new(repeats, json_pack("[iII]", (int)i, (json_int_t)slots[i].count,
                                                      (json_int_t)slots[i].bytes));
     findings_write(json_pack("{so}", "counts", repeats));
@@ -159,4 +160,20 @@ void finding_add_thread(json_t *finding, Site site, const char *deed, const uint
 
 void finding_end(json_t *finding) {
     if (finding) findings_write(finding);
+}
+
+void finding_end_in_doubt(json_t *finding) {
+    if (!finding) return;
+    slots[json_integer_value(json_object_get(finding, "id"))].doubted = true;
+    json_object_set_new(finding, "count", json_integer(0));
+    findings_write(finding);
+}
+
+bool finding_confirm(Kind kind, Site site) {
+    Slot *slot = slot_of(key_of(kind, site, site));
+    if (!slot->key) return false;
+    if (!atomic_exchange(&slot->confirmed, true))
+        findings_write(
+            json_pack("{s[[iI]]}", "counts", (int)(slot - slots), (json_int_t)slot->count));
+    return true;
 }

@@ -57,6 +57,10 @@ __attribute__((format(printf, 3, 4))) json_t *finding_add_place(json_t *finding,
 void finding_add_thread(json_t *finding, Site site, const char *deed, const uint32_t block_size[3],
                         unsigned thread, const uint32_t block[3]);
 void finding_end(json_t *finding);
+// In place of finding_end, for one whose two sites are `site`: it counts only if it is confirmed.
+void finding_end_in_doubt(json_t *finding);
+// False if there is no such finding.
+bool finding_confirm(Kind kind, Site site);
 void finding_add_bytes(Kind kind, Site site, size_t bytes);
 // Takes one from its count.
 void finding_withdraw(Kind kind, Site first, Site second);

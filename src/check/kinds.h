@@ -2,7 +2,8 @@
 //
 // Each process of the program appends JSON records, one to a line, to a file of its own in the
 // folder that CHECK_FOLDER names. A record is a finding, {"counts": [[id, count, bytes]...]} or,
-// under CHECK_DIGESTS, a launch. A process whose checking stops early leaves an empty file there
+// under CHECK_DIGESTS, a launch. A finding counts once until it is given a count, unless it has a
+// "count" of its own. A process whose checking stops early leaves an empty file there
 // whose name ends in CHECK_STOPPED.
 #pragma once
 

@@ -35,6 +35,9 @@ void transfer_check(Command *command);
 
 // Of bytes that reach the host, at this offset in the region's shadow.
 void results_check(const Region *region, size_t offset, size_t size, Site copy);
+// Of bytes that leave the checks' sight: confirms the findings of those that were computed from
+// undefined values.
+void results_confirm(const Region *region, size_t offset, size_t size);
 // When the host has waited for all work.
 void results_check_managed(void);
 

@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "check/commands.h"
 #include "check/host.h"
+#include "check/races.h"
 #include <pthread.h>
 #include <search.h>
 #include <string.h>
@@ -75,7 +76,13 @@ static void give_shadow(Region *region, bool may_poison) {
     if (region->pages) LIST_INSERT_HEAD(&visible, region, visible_link);
 }
 
+static void report_unread_results(const Region *region) {
+    if (region->unread_since && !has_unseen_reads_after(region->unread_since))
+        results_confirm(region, 0, region->memory.size);
+}
+
 static void take_shadow(Region *region) {
+    report_unread_results(region);
     size_t bytes = shadow_bytes(word_count(region));
     if (bytes < HUGE_PAGE)
         free(region->shadow.writes);
@@ -189,6 +196,14 @@ void regions_report_leaks(void) {
     pthread_mutex_lock(&lock);
     Region *region;
     LIST_FOREACH (region, &live, link) report_leak(region);
+    pthread_mutex_unlock(&lock);
+}
+
+void regions_report_unread_results(void) {
+    pthread_mutex_lock(&lock);
+    Region *region;
+    LIST_FOREACH (region, &live, link) report_unread_results(region);
+    LIST_FOREACH (region, &ending, link) report_unread_results(region);
     pthread_mutex_unlock(&lock);
 }
 

@@ -26,8 +26,10 @@ typedef struct Region {
     _Atomic Serial last_use;
     _Atomic Serial last_read, last_written; // the highest first serial of a grid or a copy to do so
     atomic_bool is_filled; // one copy or fill gave every byte a value, and each still has one
-    atomic_bool holds_undefined_copy; // a kernel has stored one since the host last looked
-    Tick retired;                     // when it left the index
+    atomic_bool holds_undefined_copy;   // a kernel has stored one since the host last looked
+    atomic_bool holds_undefined_result; // a kernel has stored one that it computed
+    _Atomic uint64_t unread_since;      // the identity of the last grid to do so, until any is read
+    Tick retired;                       // when it left the index
     LIST_ENTRY(Region) link, visible_link;
 } Region;
 
@@ -56,6 +58,7 @@ void regions_collect(Tick oldest);
 void regions_retire_all(void);
 void regions_forget_accesses(void);
 void regions_report_leaks(void);
+void regions_report_unread_results(void);
 // Visits each live region that the host can reach.
 void regions_each_visible(void (*visit)(Region *region));
 

@@ -1,5 +1,8 @@
 // The host's use of a value cannot be seen, so an undefined one that a kernel copied counts as used
 // when it reaches the host, unless it looks like a struct's padding.
+//
+// One that a kernel computed may be the padding of a row, which does no harm either. It counts as
+// used when it is copied anywhere, or when nothing reads its allocation again.
 #include "base/bits.h"
 #include "check/races.h"
 
@@ -12,7 +15,7 @@ typedef struct {
 } Words;
 
 static bool is_copied_undefined(uint8_t state) {
-    return state & STATE_WHOLE && (state & ALL_BYTES) != ALL_BYTES;
+    return state & STATE_WHOLE && !(state & STATE_COMPUTED) && (state & ALL_BYTES) != ALL_BYTES;
 }
 
 static bool recurs(const Words *words, size_t word, size_t period, size_t start, size_t end) {
@@ -62,6 +65,19 @@ void results_check(const Region *region, size_t offset, size_t size, Site copy) 
         region_explain(finding, region);
         finding_end(finding);
         return;
+    }
+}
+
+void results_confirm(const Region *region, size_t offset, size_t size) {
+    if (!region->holds_undefined_result || !region->shadow.states) return;
+    Site last = 0;
+    for (size_t word = offset / WORD; word < divide_up(offset + size, WORD); word++) {
+        uint8_t state = region->shadow.states[word];
+        if (!(state & STATE_COMPUTED) || (state & ALL_BYTES) == ALL_BYTES ||
+            region->shadow.write_sites[word] == last)
+            continue;
+        last = region->shadow.write_sites[word];
+        finding_confirm(KIND_UNINITIALIZED, site_source(last));
     }
 }
 

@@ -13,6 +13,7 @@ __attribute__((destructor)) static void finish(void) {
     if (!findings_are_ours()) return;
     host_unguard();
     if (!any_grid_failed()) regions_report_leaks();
+    regions_report_unread_results();
     findings_close();
 }
 
@@ -67,6 +68,7 @@ static void command_started(void *note) {
     Command *command = note;
     commands_started(command);
     if (checking_stopped) return;
+    if (command->device.kind == COMMAND_HOST_CALL) note_unseen_reads();
     if (command->device.kind == COMMAND_COPY || command->device.kind == COMMAND_FILL)
         transfer_check(command);
 }

@@ -142,6 +142,10 @@ void transfer_check(Command *command) {
         // it.
         bool is_awaited = copy.snapshot || (to_host && !to.region),
              may_race = transfer.span.count && !(command->solitary && is_awaited);
+        if (from.region) {
+            results_confirm(from.region, from.offset, from.size);
+            from.region->unread_since = 0;
+        }
         if (from.region && from.region->shadow.states && to_host)
             results_check(from.region, from.offset, from.size, transfer.span.issued);
         if (from.region && may_race) touch(&transfer, &from, false);

@@ -23,18 +23,20 @@ static void report_shuffle(const Block *block, unsigned thread, Site shuffle) {
 }
 
 // `site` is where it is used; 0 for a branch or an address.
-void report_use(Block *block, unsigned thread, Site site, uint32_t taint) {
+static void report(Block *block, unsigned thread, Site site, uint32_t taint, bool in_doubt) {
     const CheckSite *source = &block->grid->table->sites[taint >> TAINT_ORIGIN_SHIFT];
     Site load = site_in(block, source);
     if (source->opcode == ABI_SHUFFLE) {
         report_shuffle(block, thread, load);
         return;
     }
+    Site first = source_of(block->grid, load) ?: load;
+    if (!in_doubt && finding_confirm(KIND_UNINITIALIZED, first)) return;
     Origin origin =
         origin_slot(block, load)->load == load ? *origin_slot(block, load) : (Origin){0};
     bool shared = source->space == ABI_SHARED || (origin.load && !origin.region);
     json_t *finding = finding_begin(
-        KIND_UNINITIALIZED, load, 0,
+        KIND_UNINITIALIZED, in_doubt ? first : load, in_doubt ? first : 0,
         shared
             ? "Shared memory starts with no value in each block. Write every element that is read, then call __syncthreads()."
             : "cudaMalloc does not clear memory. Fill it first, with cudaMemset, cudaMemcpy or a kernel.",
@@ -47,12 +49,12 @@ void report_use(Block *block, unsigned thread, Site site, uint32_t taint) {
     finding_add_place(finding, origin.store, "an undefined value was put there");
     finding_add_place(finding, site_source(load), "it was first read");
     region_explain(finding, origin.region);
-    finding_end(finding);
+    (in_doubt ? finding_end_in_doubt : finding_end)(finding);
 }
 
 void report_uses(Block *block, unsigned first_thread, uint32_t lanes, const uint32_t *taints) {
     EACH_LANE (lane, lanes)
-        if (taints[lane]) report_use(block, first_thread + lane, 0, taints[lane]);
+        if (taints[lane]) report(block, first_thread + lane, 0, taints[lane], false);
 }
 
 void probe_use(const AbiBlock *abi, uint32_t first_thread, uint32_t lanes, const void *in,
@@ -99,8 +101,8 @@ void undefined_load(const Access *access, uint32_t lanes, uint32_t (*taints)[ABI
         }
         if (site->opcode == ABI_LOAD) continue;
         if (site->variant != ABI_ATOMIC_EXCHANGE)
-            report_use(access->block, access->first_thread + lane, access->id,
-                       origin | TAINT_BYTES);
+            report(access->block, access->first_thread + lane, access->id, origin | TAINT_BYTES,
+                   false);
         for (unsigned i = 0; i < site->bytes; i += WORD)
             shadow->states[(offset + i) / WORD] = ALL_BYTES;
     }
@@ -112,18 +114,32 @@ static void note_source(const Access *access, uint32_t taint) {
     grid->sources[access->id - grid->first_site] = source_of(grid, load) ?: load;
 }
 
+// Scratch values in shared memory may never be used, but global memory holds results. True if this
+// one stays undefined there, and its finding awaits a use; see results.c.
+static bool follow_result(const Access *access, unsigned lane, uint32_t taint) {
+    const Grid *grid = access->block->grid;
+    Region *region = access->region;
+    bool follows = region->shadow.states && !region->pages &&
+                   grid->table->sites[taint >> TAINT_ORIGIN_SHIFT].opcode != ABI_SHUFFLE;
+    report(access->block, access->first_thread + lane, access->id, taint, follows);
+    if (follows && region->unread_since != grid->identity) {
+        region->holds_undefined_result = true;
+        region->unread_since = grid->identity;
+    }
+    return follows;
+}
+
 static void store_lane(const Access *access, unsigned lane) {
     const CheckSite *site = access->site;
     unsigned size = site->bytes / site->elements, undefined = 0, computed = 0;
     for (unsigned i = 0; i < site->elements; i++) {
         uint32_t taint = access->operands->rest[i][lane];
-        if (taint & TAINT_COMPUTED && !access->region) computed = STATE_COMPUTED;
-        // Scratch values in shared memory may never be used, but global memory holds results.
-        if (taint & TAINT_COMPUTED && access->region)
-            report_use(access->block, access->first_thread + lane, access->id, taint);
-        else
-            undefined |= (taint & low_bits(size)) << i * size;
-        if (taint && !(taint & TAINT_COMPUTED && access->region)) note_source(access, taint);
+        if (!taint ||
+            (taint & TAINT_COMPUTED && access->region && !follow_result(access, lane, taint)))
+            continue;
+        if (taint & TAINT_COMPUTED) computed = STATE_COMPUTED;
+        undefined |= (taint & low_bits(size)) << i * size;
+        note_source(access, taint);
     }
     uint8_t *states = access->shadow->states,
             flags =

@@ -348,6 +348,60 @@ CASE(rows_of_a_pitched_array) {
     cudaFree(data);
 }
 
+__global__ void set_rows(float *rows, int pitch) { rows[blockIdx.x * pitch + threadIdx.x] = 1; }
+__global__ void halve(float *cells) { cells[threadIdx.x] /= 2; }
+__global__ void pack_rows(const float *rows, int pitch, float *out) {
+    out[blockIdx.x * blockDim.x + threadIdx.x] = 3 * rows[blockIdx.x * pitch + threadIdx.x];
+}
+CASE(arithmetic_on_the_padding_of_rows_is_never_used) {
+    Buffer<float> rows(4 * 16, UNSET), out(4 * 10, UNSET);
+    set_rows<<<4, 10>>>(rows, 16);
+    halve<<<1, 64>>>(rows);
+    halve<<<1, 64>>>(rows);
+    pack_rows<<<4, 10>>>(rows, 16, out);
+    out.download(40);
+}
+
+__global__ void fetch_rows(cudaTextureObject_t rows, int pitch, float *out) {
+    out[blockIdx.x * blockDim.x + threadIdx.x] = tex1Dfetch<float>(rows, blockIdx.x * pitch + threadIdx.x);
+}
+CASE(texture_reads_rows_without_their_padding) {
+    Buffer<float> rows(4 * 16, UNSET), out(4 * 10, UNSET);
+    cudaResourceDesc resource = {cudaResourceTypeLinear};
+    resource.res.linear = {rows, cudaCreateChannelDesc<float>(), 64 * sizeof(float)};
+    cudaTextureDesc plain = {};
+    cudaTextureObject_t texture;
+    cudaCreateTextureObject(&texture, &resource, &plain, nullptr);
+    set_rows<<<4, 10>>>(rows, 16);
+    halve<<<1, 64>>>(rows);
+    fetch_rows<<<4, 10>>>(texture, 16, out);
+    out.download(40);
+}
+
+__global__ void quarter(float *cells) {
+    cells[threadIdx.x] /= 4; // BUG: uninitialized
+}
+CASE(arithmetic_on_padding_reaches_the_host_through_two_kernels) {
+    Buffer<float> rows(4 * 16, UNSET), out(4 * 11, UNSET);
+    set_rows<<<4, 10>>>(rows, 16);
+    quarter<<<1, 64>>>(rows);
+    halve<<<1, 64>>>(rows);
+    pack_rows<<<4, 11>>>(rows, 16, out);
+    out.download(44);
+}
+
+__global__ void negate(int *cells) {
+    cells[threadIdx.x] = -cells[threadIdx.x]; // BUG: uninitialized
+}
+__global__ void count_positive(const int *cells, int *total) {
+    if (cells[threadIdx.x] > 0) atomicAdd(total, 1);
+}
+CASE(result_of_unset_values_decides_a_branch_in_the_next_kernel) {
+    Buffer<> cells(32, UNSET), total(1);
+    negate<<<1, 32>>>(cells);
+    count_positive<<<1, 32>>>(cells, total);
+}
+
 __global__ void through_scratch(const int *in, const int *order, int *out) {
     int scratch[8];
     for (int i = 0; i < 8; i++) scratch[i] = in[i]; // BUG: uninitialized

@@ -24,7 +24,8 @@ static void read_records(const char *path, json_t *findings, json_t *launches) {
         if (!json_object_get(record, "kind")) continue;
         snprintf(id, sizeof id, "%ld", number_of(record, "id"));
         json_object_del(record, "id");
-        json_object_set_new(record, "count", json_integer(1));
+        if (!json_object_get(record, "count"))
+            json_object_set_new(record, "count", json_integer(1));
         json_object_set(by_id, id, record);
         json_array_append(findings, record);
     }

@@ -198,6 +198,7 @@ static void probe_service(Instrument *in, const Value *value) {
     if (strncmp(name, ABI_SERVICE_PREFIX, strlen(ABI_SERVICE_PREFIX)) != 0) return;
     name += strlen(ABI_SERVICE_PREFIX);
     use_operands(in, value, value_operand_count(value));
+    in->table.samples_textures |= !strcmp(name, "sample");
     in->table.launches_children |=
         !strcmp(name, "prepare_child") || !strcmp(name, "parameter_buffer");
     bool is_checked = !strcmp(name, "allocate_checked"),
