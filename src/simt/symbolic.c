@@ -37,7 +37,7 @@ const Atom *symbolic_maximum(Forms *forms, bool is_signed, const Form *a, const 
 static const Atom *operation(Symbolic *state, const Value *value, const Form **operands) {
     LLVMValueRef ir = value->ir;
     LLVMOpcode opcode = ir_opcode(ir);
-    if (opcode == LLVMAnd && !operands[1]->count)
+    if (opcode == LLVMAnd && operands[1] && !operands[1]->count)
         return symbolic_and(state->forms, operands[0], operands[1]->constant);
     if (ir_is_intrinsic(ir, "llvm.smax") || ir_is_intrinsic(ir, "llvm.umax"))
         return symbolic_maximum(state->forms, ir_is_intrinsic(ir, "llvm.smax"), operands[0],

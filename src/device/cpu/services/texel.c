@@ -93,9 +93,11 @@ VECTORISED void texels_read(const CpuTexture *texture, const Tap *tap, bool colo
     size_t bytes = texel_bytes(texture);
     if (bytes == 1)
         EACH_WARP_LANE (l) words->bits[l] = *(const uint8_t *)tap->address[l];
-    if (bytes == 2)
+    else if (bytes == 2)
         EACH_WARP_LANE (l) words->bits[l] = *(const uint16_t *)tap->address[l];
-    for (size_t i = 0; i < bytes / 4; i++)
+    else
+        EACH_WARP_LANE (l) words->bits[l] = *(const uint32_t *)tap->address[l];
+    for (size_t i = 1; i < bytes / 4; i++)
         EACH_WARP_LANE (l) words[i].bits[l] = ((const uint32_t *)tap->address[l])[i];
     for (unsigned i = 0; i < texture->channels; i++) {
         decode(texture, words, i, &channels[i]);
