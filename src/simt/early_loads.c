@@ -21,8 +21,7 @@ static bool orders_loads(const Value *value) {
 static bool reads_fixed_place(const Widener *w, const Value *load) {
     if (load->op.opcode != ABI_LOAD || load->op.space != ABI_SHARED || op_polls(load->op))
         return false;
-    LLVMTypeRef type = LLVMTypeOf(load->ir);
-    unsigned bytes = ir_member_count(type) * ir_bits(ir_member(type, 0)) / 8;
+    unsigned bytes = value_bytes_moved(load);
     Shape address = widener_shape(w, value_operand(load, 0));
     bool fixed = shape_is_constant(&address);
     for (unsigned l = 0; fixed && l < w->lanes; l++)

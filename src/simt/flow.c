@@ -174,6 +174,14 @@ LLVMValueRef phi_input(const Value *phi, const Block *from) {
     return LLVMGetIncomingValue(phi->ir, i);
 }
 
+unsigned value_bytes_moved(const Value *access) {
+    if (access->op.opcode == ABI_STORE)
+        return (value_operand_count(access) - 1) * ir_bits(LLVMTypeOf(value_operand(access, 1))) /
+               8;
+    return ir_member_count(LLVMTypeOf(access->ir)) * ir_bits(ir_member(LLVMTypeOf(access->ir), 0)) /
+           8;
+}
+
 bool op_polls(AbiOp op) {
     return op.opcode == ABI_ATOMIC || (op.opcode == ABI_LOAD && op.order >= ABI_VOLATILE) ||
            (op.opcode == ABI_GANG_CALL && op.variant & ABI_GANG_POLLS);

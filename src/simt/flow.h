@@ -102,6 +102,9 @@ LLVMValueRef value_operand(const Value *value, unsigned index);
 LLVMValueRef phi_input(const Value *phi, const Block *from);
 static inline bool value_is_phi(const Value *value) { return LLVMIsAPHINode(value->ir); }
 
+// By one thread, in a load, a store or an atomic.
+unsigned value_bytes_moved(const Value *access);
+
 // Whether another thread's store can change what the operation gives, from one time to the next.
 bool op_polls(AbiOp op);
 

@@ -80,14 +80,6 @@ static bool grows_with_grid(const Flow *flow, LLVMValueRef ir, unsigned depth) {
     return false;
 }
 
-static unsigned bytes_moved(const Value *access) {
-    if (access->op.opcode == ABI_STORE)
-        return (value_operand_count(access) - 1) * ir_bits(LLVMTypeOf(value_operand(access, 1))) /
-               8;
-    return ir_member_count(LLVMTypeOf(access->ir)) * ir_bits(ir_member(LLVMTypeOf(access->ir), 0)) /
-           8;
-}
-
 // An innermost loop that streams through global memory, a whole grid's width at a step. Its threads
 // must not work together, since a turn would then cost more than it gains.
 // Returns the bytes that a thread moves in one round; 0 for any other loop.
@@ -102,7 +94,7 @@ static unsigned bytes_striding_over_grid(const Flow *flow, const Loop *loop) {
             const Value *value = *item;
             if (abi_is_barrier(value->op.opcode)) return 0;
             if (abi_is_access(value->op.opcode) && value->op.space <= ABI_GLOBAL)
-                bytes += bytes_moved(value);
+                bytes += value_bytes_moved(value);
             strides |= block == loop->header && value_is_phi(value) &&
                        grows_with_grid(flow, phi_input(value, loop->latch), DEPTH);
         }
