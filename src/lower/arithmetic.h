@@ -86,7 +86,15 @@ bool is_flushed_by_cpu(Lowering *l, LLVMValueRef value);
 // Removes the flushes of values that cannot be denormal.
 void drop_needless_flushes(Lowering *l);
 
+// ---- exponential.c
+
+// Puts the device library's expf in place of nvcc's.
+void recognise_exponentials(Lowering *l);
+
 // ---- library.c
+
+// For searches of the whole kernel, before the library is linked in.
+void lower_run_passes(Lowering *l, const char *passes);
 
 // A function of src/devlib/device, by its name less "devlib_".
 LLVMValueRef library_function(Lowering *l, const char *name);

@@ -4,7 +4,6 @@
 #include "base/settings.h"
 #include "lower/arithmetic.h"
 
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 64 };
@@ -151,10 +150,7 @@ static bool is_flushed(Lowering *l, Map *seen, LLVMValueRef value, unsigned dept
 void drop_needless_flushes(Lowering *l) {
     LLVMValueRef flush = LLVMGetNamedFunction(l->module, "devlib_flush");
     if (!flush) return;
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(l->module, "sroa", NULL, options);
-    LLVMDisposePassBuilderOptions(options);
-    if (error) LLVMConsumeError(error);
+    lower_run_passes(l, "sroa");
 
     // What a search that succeeds has seen holds for the next; one that fails has proved nothing.
     Map seen = {0};

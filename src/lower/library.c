@@ -2,6 +2,7 @@
 #include "devlib/library.h"
 #include "lower/arithmetic.h"
 
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
 enum { MAX_ARGUMENTS = 4 };
@@ -72,9 +73,17 @@ bool lower_library_call(Lowering *l, const char *name, const LLVMValueRef *argum
     return true;
 }
 
+void lower_run_passes(Lowering *l, const char *passes) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(l->module, passes, NULL, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error) LLVMConsumeError(error);
+}
+
 void lower_link_library(Lowering *l) {
     if (!l->devlib) return;
     drop_needless_flushes(l);
+    recognise_exponentials(l);
     LLVMModuleRef library = l->devlib->library;
     l->devlib = NULL;
     if (!devlib_link(library, l->module))
