@@ -190,12 +190,16 @@ void ir_move_before(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMValueR
     LLVMInsertIntoBuilder(builder, instruction);
 }
 
+LLVMBasicBlockRef ir_block_before(LLVMBasicBlockRef block) {
+    return LLVMInsertBasicBlockInContext(
+        LLVMGetTypeContext(LLVMTypeOf(LLVMBasicBlockAsValue(block))), block, "");
+}
+
 LLVMBasicBlockRef ir_split_after(LLVMBuilderRef builder, LLVMValueRef instruction) {
     // The C API cannot change a phi's incoming block, so the old block keeps the terminator. With
     // that taken out, redirecting the block's uses leaves its successors' phis alone.
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
-    LLVMBasicBlockRef head =
-        LLVMInsertBasicBlockInContext(LLVMGetTypeContext(LLVMTypeOf(instruction)), tail, "");
+    LLVMBasicBlockRef head = ir_block_before(tail);
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(tail);
     LLVMSetCurrentDebugLocation2(builder, NULL); // which it would give to all that it moves
     LLVMInstructionRemoveFromParent(terminator);

@@ -93,6 +93,7 @@ LLVMValueRef ir_slice(LLVMBuilderRef builder, LLVMValueRef vector, unsigned firs
 LLVMValueRef ir_concatenate(LLVMBuilderRef builder, LLVMValueRef *parts, unsigned count);
 
 void ir_move_before(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMValueRef next);
+LLVMBasicBlockRef ir_block_before(LLVMBasicBlockRef block); // a new, empty one
 
 // Moves everything after `instruction` to a new block, which it returns.
 LLVMBasicBlockRef ir_split_after(LLVMBuilderRef builder, LLVMValueRef instruction);

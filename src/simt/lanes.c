@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "simt/flow.h"
 #include "simt/ir.h"
+#include "simt/stages.h"
 #include "simt/target.h"
 #include <stdlib.h>
 
@@ -18,7 +19,7 @@ enum {
 // Rough cycles. A gather costs the same however few of its lanes are on.
 static const double SCALAR_STEP = 0.3, SCALAR_MISPREDICTION = 5, VECTOR_STEP = 0.6,
                     GATHERED_LANE = 1.7, STRIDED_LANE = 0.5;
-static const double TRIPS = 8, RAGGED_USE = 0.35, SCALAR_MARGIN = 1.5;
+static const double TRIPS = 8, RAGGED_USE = 0.35, SCALAR_MARGIN = 1.5, MOSTLY = 0.6;
 
 static unsigned register_lanes(const Simt *simt) { return simt->target->vector_bytes / 4; }
 
@@ -55,6 +56,7 @@ void choose_lanes(Simt *simt, unsigned most) {
 
 typedef struct {
     double scalar, vector, gathers, strided; // for one thread
+    double pipelined;                        // the part of `vector` that is best done in stages
     bool ragged_gathers;
     unsigned branches; // that diverge
 } Cost;
@@ -115,11 +117,15 @@ static void add_cost(const Simt *simt, const Flow *flow, const Block *block, con
     cost->branches += block->diverges[LANE_LEVEL];
     if (block->diverges[LANE_LEVEL] && !(block->loop && block == block->loop->latch))
         cost->scalar += weight * SCALAR_MISPREDICTION;
+    bool is_pipelined = simt->target->pipelines && block->loop && block == block->loop->header &&
+                        stages_would_pay(simt->arena, flow, block->loop);
+    double step = weight / use * VECTOR_STEP / register_lanes(simt);
     ARRAY_EACH (item, block->values) {
         const Value *value = *item;
         if (value_is_phi(value)) continue;
         cost->scalar += weight * SCALAR_STEP;
-        cost->vector += weight / use * VECTOR_STEP / register_lanes(simt);
+        cost->vector += step;
+        if (is_pipelined) cost->pipelined += step;
         if (!abi_is_access(value->op.opcode)) continue;
         if (is_strided(flow, value)) cost->strided += weight * STRIDED_LANE;
         if (!is_irregular(flow, value_operand(value, 0))) continue;
@@ -146,16 +152,18 @@ bool reconsider_lanes(Simt *simt) {
     Cost cost = {0};
     ARRAY_EACH (block, flow->blocks)
         if (!(*block)->fallback) add_cost(simt, flow, *block, ragged_at, &cost);
+    bool is_crowded = held * REGISTERS_PER_VECTOR > simt->target->registers;
     unsigned lanes = simt->lanes;
     if (can_be_single &&
         (forced_lanes() ||
          cost.scalar * (cost.ragged_gathers ? 1 : SCALAR_MARGIN) < cost.vector + cost.gathers))
         lanes = 1;
     else if (cost.ragged_gathers || cost.strided > cost.vector ||
-             cost.branches > VERY_MANY_BRANCHES)
+             cost.branches > VERY_MANY_BRANCHES ||
+             (is_crowded && cost.pipelined > MOSTLY * cost.vector))
         lanes = MAX(register_lanes(simt), 8);
     else if (cost.gathers > cost.vector || cost.branches > MANY_BRANCHES || is_brief(simt, flow) ||
-             held * REGISTERS_PER_VECTOR > simt->target->registers)
+             is_crowded)
         lanes = 2 * register_lanes(simt);
     while (lanes > 1 && lanes * ABI_MAX_GANGS < simt->threads) lanes *= 2;
     if (lanes >= simt->lanes) return false;

@@ -37,6 +37,9 @@ void simt_print_shapes(const Simt *simt, FILE *out);
 // Replaces the thread's functions with the exports of abi/kernel.h.
 bool simt_widen(Simt *simt, Error *error);
 
+// Overlaps the rounds of loops in the optimised vector code, and says whether there were any.
+bool simt_pipeline(const Simt *simt);
+
 #define CANONICAL_LOOPS "adce,lower-switch,fix-irreducible,loop-simplify,lcssa"
 
 // Runs a pipeline of LLVM's passes over the module.

@@ -13,6 +13,8 @@ struct Target {
     unsigned masked_access; // the smallest element that loads and stores under a mask; 0 if none
     bool slow_masked_stores;
     bool gathers, scatters;
+    bool coarse_rsqrt; // the estimate errs by 1.5 * 2^-12 and drops denormals; else by 2^-14
+    bool pipelines;    // it has too few registers for a wide gang to hide latency
     // Where LLVM's own code is wrong: it turns a select of floats into an instruction that lets a
     // signalling NaN win, and converts vectors of 64-bit integers to float by way of double.
     bool selects_bits, converts_lane_by_lane;
@@ -22,7 +24,7 @@ struct Target {
                             unsigned count);
 
     // These are NULL where portable IR does as well.
-    RegisterOperation *rsqrt, *dot4; // rsqrt is an estimate, of 14 bits or more
+    RegisterOperation *rsqrt, *dot4;
     LLVMValueRef (*permute)(LLVMBuilderRef builder, LLVMValueRef values,
                             LLVMValueRef lanes); // 32 x i32
 };

@@ -35,6 +35,11 @@ static LLVMValueRef rounded(LLVMBuilderRef builder, AbiOp op, LLVMValueRef *oper
     return target_rounded_in_assembly(builder, &ROUNDING, modes, op, operands, count);
 }
 
+static LLVMValueRef rsqrt(LLVMBuilderRef builder, AbiOp op, LLVMValueRef *operands) {
+    (void)op;
+    return ir_intrinsic(builder, "llvm.x86.avx.rsqrt.ps.256", NULL, 0, operands, 1);
+}
+
 static LLVMValueRef dot4_vnni(LLVMBuilderRef builder, AbiOp op, LLVMValueRef *operands) {
     return target_dot4_by_vnni(builder, "llvm.x86.avx512.vpdpbusd.256", op, operands);
 }
@@ -69,7 +74,10 @@ void target_avx2(Target *target, const char *cpu, const char *features) {
                        .masked_access = 4,
                        .slow_masked_stores = !strncmp(cpu, "znver", strlen("znver")),
                        .gathers = true,
+                       .coarse_rsqrt = true,
+                       .pipelines = true,
                        .rounded = rounded,
+                       .rsqrt = rsqrt,
                        .dot4 = target_has(features, "avxvnni") ? dot4_vnni : dot4_pairs,
                        .permute = permute};
 }

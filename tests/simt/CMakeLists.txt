@@ -14,7 +14,7 @@ add_test(NAME simt.engine COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_en
 heddle_test_properties(simt.engine simt HEDDLE=$<TARGET_FILE:heddle>
                        PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
 
-foreach(name exponential flat_indices rolled_loops structures)
+foreach(name exponential flat_indices pipelined_loops rolled_loops structures)
     add_test(NAME simt.${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     heddle_test_properties(simt.${name} simt LIBCUDA=$<TARGET_FILE:cuda>)
 endforeach()

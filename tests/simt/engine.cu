@@ -55,16 +55,20 @@ __global__ void divide(int *wrong) {
     }
 }
 
-// A softened distance cannot be 0, so its root takes a shorter way. It is tried on millions of
-// values, up to infinity, against the bound of 2^-22.9.
-__global__ void softened_root(int *wrong) {
-    float zero = *(volatile int *)wrong, distance = ldexpf(1 + zero, 3 * threadIdx.x - 64);
+__device__ bool is_root_of(float x, float root) {
+    double exact = 1 / sqrt((double)x);
+    return isnan(x) ? isnan(root) : root == exact || fabs(root - exact) <= exact * 0x1.12p-23;
+}
+
+// The root of a distance takes a shorter way, and another if it is softened and so cannot be 0.
+// They are tried on millions of values, from 0 to infinity, against the bound of 2^-22.9.
+__global__ void root_of_distance(int *wrong) {
+    float zero = *(volatile int *)wrong, distance = ldexpf(1 + zero, 3 * threadIdx.x - 81);
     if (threadIdx.x == 0) distance = zero / zero;
     for (unsigned step = threadIdx.x; step < 1 << 23; step += blockDim.x) {
         float scaled = distance * __uint_as_float(0x3f800000 + step);
-        float x = fmaf(scaled, scaled, 1e-30f), root = rsqrtf(x);
-        double exact = 1 / sqrt((double)x);
-        if (isnan(x) ? !isnan(root) : !(fabs(root - exact) <= exact * 0x1.12p-23)) *wrong = 1;
+        float softened = fmaf(scaled, scaled, 1e-30f), plain = fmaf(scaled, scaled, zero);
+        if (!is_root_of(softened, rsqrtf(softened)) || !is_root_of(plain, rsqrtf(plain))) *wrong = 1;
     }
 }
 
@@ -111,7 +115,7 @@ int main(int, char **argv) {
     TRY(wait_for_later_block, 20);
     TRY(poll_between_barriers, 20);
     TRY(divide, 1);
-    TRY(softened_root, 1);
+    TRY(root_of_distance, 1);
     if (!strcmp(argv[1], "reuse_after_reading")) reuse_after_reading<<<1, 256>>>(out);
     if (!strcmp(argv[1], "sweep_block_sizes")) sweep_block_sizes(out);
     cudaError_t launch = cudaGetLastError(), status = launch ? launch : cudaDeviceSynchronize();

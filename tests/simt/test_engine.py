@@ -40,8 +40,10 @@ class Engine(Case):
     def test_division_by_one_number_is_exact_beside_its_multiples(self):
         self.assertEqual(self.run_kernel("divide")[0], "cudaSuccess 0")
 
-    def test_a_root_is_the_same_where_its_operand_is_known_to_be_positive(self):
-        self.assertEqual(self.run_kernel("softened_root")[0], "cudaSuccess 0")
+    def test_the_root_of_a_distance_is_within_the_bound(self):
+        for cpu in ("", "haswell") if platform.machine() == "x86_64" else ("",):
+            result, _ = self.run_kernel("root_of_distance", HEDDLE_CPU=cpu)
+            self.assertEqual(result, "cudaSuccess 0")
 
     def test_many_block_sizes_share_code_for_each_count_of_warps(self):
         result, log = self.run_kernel("sweep_block_sizes", HEDDLE_DEBUG="cache")

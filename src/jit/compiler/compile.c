@@ -112,7 +112,8 @@ static LLVMMemoryBufferRef run_stages(Compilation *c, const PtxProgram *program)
     abi_finish_lines(simt->arena, simt->thread.module);
     if (!verify(c)) return NULL;
     if (!finish_stage(c, DEBUG_OPTIMISED, "optimising",
-                      simt_run_passes(simt, OPTIMISATIONS, c->error)))
+                      simt_run_passes(simt, OPTIMISATIONS, c->error) &&
+                          (!simt_pipeline(simt) || verify(c))))
         return NULL;
     cut_long_blocks(simt->thread.module);
     if (debugging(DEBUG_ASM)) print_assembly(c);
