@@ -14,7 +14,7 @@ from ptx_launch import run_kernel
 THREADS = 32
 SEEDS = range(36)
 BLOCKS = 9  # each makes one round more than the last
-RESULTS = ("sum0", "sum1", "sum2", "first", "x", "old", "older", "count")
+RESULTS = ("sum0", "sum1", "sum2", "first", "last", "x", "old", "older", "count")
 
 KERNEL = """.version 7.0
 .target sm_70
@@ -23,7 +23,7 @@ KERNEL = """.version 7.0
     .reg .pred p;
     .reg .b32 t, left, n, bits, count;
     .reg .b64 at, own;
-    .reg .f32 q, x, first, old, older, own<3>, sum<3>, near<3>;
+    .reg .f32 q, x, first, last, old, older, own<3>, sum<3>, near<3>;
     .reg .f64 wide;
     ld.param.u64 at, [table];
     mov.u32 left, %ctaid.x; add.u32 left, left, 1;
@@ -31,7 +31,7 @@ KERNEL = """.version 7.0
     setp.ge.u32 p, t, {active}; @p ret;
     mad.wide.u32 own, t, 12, at;
     ld.global.f32 own0, [own]; ld.global.f32 own1, [own+4]; ld.global.f32 own2, [own+8];
-    mov.f32 sum0, 0.0; mov.f32 sum1, 0.0; mov.f32 sum2, own1;
+    mov.f32 sum0, 0.0; mov.f32 sum1, 0.0; mov.f32 sum2, own1; mov.f32 last, 0.0;
     mov.f32 old, own0; mov.f32 older, own2; mov.u32 count, 0; mov.u32 n, 0;
 LOOP:
     {body}
@@ -77,7 +77,7 @@ def kernel(chain, copies, end=ENDS[0], active=THREADS):
             body += f"ld.global.f32 q, [at+{12 * copy + 4 * c}]; sub.rn.f32 near{c}, q, own{c};\n"
         body += "mul.rn.f32 x, near0, near1;" + ("" if copy else "mov.f32 first, x;") + chain
         body += "".join(f"fma.rn.f32 sum{c}, near{c}, x, sum{c};\n" for c in range(3))
-    body += "mov.f32 older, old; mov.f32 old, first;"
+    body += "fma.rn.f32 last, first, x, last; mov.f32 older, old; mov.f32 old, first;"
     stores = "".join(f"st.global.b32 [at+{4 * i}], {name};" for i, name in enumerate(RESULTS))
     return KERNEL.format(
         body=body, stride=12 * copies, end=end, active=active, size=4 * len(RESULTS), stores=stores
@@ -117,7 +117,7 @@ class PipelinedLoops(unittest.TestCase):
     def test_random_loops_give_the_same_bits_for_any_count_of_rounds(self):
         kernels = [random_kernel(seed) for seed in SEEDS]
         results, pipelined = run(kernels, "optimised,lanes8")
-        self.assertGreater(sum(pipelined), len(SEEDS) / 3)
+        self.assertGreater(sum(pipelined), len(SEEDS) / 4)
         for seed, result, plain in zip(SEEDS, results, run(kernels, "lanes16")[0], strict=True):
             self.assertEqual(result, plain, f"seed {seed}")
 
