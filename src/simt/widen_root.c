@@ -77,9 +77,10 @@ static LLVMValueRef refined(Widener *w, LLVMValueRef x, LLVMValueRef y) {
 
 LLVMValueRef reciprocal_root(Widener *w, const Value *value, LLVMValueRef x) {
     LLVMValueRef sum = value_operand(value, 0);
-    if (w->target->rsqrt && lower_bound(sum, DEEPEST_SUM) >= 4 * FLT_MIN)
+    bool is_distance = sums_a_square(sum, DEEPEST_SUM);
+    if (w->target->rsqrt && is_distance && lower_bound(sum, DEEPEST_SUM) >= 4 * FLT_MIN)
         return root_of_large(w, value->op, x);
     if (w->target->rsqrt && !w->target->coarse_rsqrt)
         return refined(w, x, estimate(w, value->op, x));
-    return sums_a_square(sum, DEEPEST_SUM) ? by_division(w, x) : refined(w, x, by_division(w, x));
+    return is_distance ? by_division(w, x) : refined(w, x, by_division(w, x));
 }
