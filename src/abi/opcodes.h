@@ -13,7 +13,7 @@ typedef enum {
     ABI_ROUNDED,      // (a[, b[, c]]) -> float or double. variant: AbiArithmetic; uses `rounding`
     ABI_MIN_NUMBER,   // (a, b) -> float or double. -0 < +0, and a NaN loses to a number
     ABI_MAX_NUMBER,
-    ABI_RSQRT, // (float) -> float, within an ulp, denormals kept
+    ABI_RSQRT, // (float) -> float, within 2^-22.9, denormals kept
     ABI_DOT4,  // (i32 a, i32 b, i32 c) -> i32. variant: bit 0 if a's bytes are signed, 1 if b's
 
     // ---- Memory. The address is i32 in ABI_SHARED and ABI_LOCAL, else i64. Elements are i8 to

@@ -3,6 +3,7 @@
 #include "abi/ops.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -55,6 +56,10 @@ static void add_attribute(LLVMValueRef function, const char *name, uint64_t valu
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             LLVMCreateEnumAttribute(context, kind, value));
+}
+
+double abi_real_constant(LLVMValueRef value) {
+    return LLVMIsAConstantFP(value) ? LLVMConstRealGetDouble(value, &(LLVMBool){false}) : NAN;
 }
 
 void abi_add_attribute(LLVMValueRef function, const char *name) {

@@ -57,6 +57,9 @@ LLVMValueRef abi_operand(LLVMValueRef call, unsigned index);
 void abi_mark_flushing(LLVMModuleRef module);
 bool abi_is_flushing(LLVMModuleRef module);
 
+// The value of a floating-point constant; NaN for anything else.
+double abi_real_constant(LLVMValueRef value);
+
 // Adds an attribute that takes no value, such as "alwaysinline", to a function.
 void abi_add_attribute(LLVMValueRef function, const char *name);
 bool abi_has_attribute(LLVMValueRef function, const char *name);

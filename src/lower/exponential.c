@@ -15,7 +15,7 @@ static LLVMValueRef operand_of(LLVMValueRef ir, LLVMOpcode opcode, unsigned inde
 }
 
 static bool is_number(LLVMValueRef ir, float number) {
-    return ir && LLVMIsAConstantFP(ir) && LLVMConstRealGetDouble(ir, &(LLVMBool){0}) == number;
+    return ir && abi_real_constant(ir) == number;
 }
 
 static bool is_fma(Lowering *l, LLVMValueRef ir) {

@@ -17,7 +17,7 @@ LLVMValueRef flush_rounded(Lowering *l, LLVMValueRef x, LLVMValueRef doubled) {
 }
 
 bool is_identity(LLVMValueRef x) {
-    double value = LLVMIsAConstantFP(x) ? LLVMConstRealGetDouble(x, &(LLVMBool){0}) : 2;
+    double value = abi_real_constant(x);
     return value == 0 || value == 1 || value == -1;
 }
 

@@ -195,6 +195,11 @@ LLVMBasicBlockRef ir_block_before(LLVMBasicBlockRef block) {
         LLVMGetTypeContext(LLVMTypeOf(LLVMBasicBlockAsValue(block))), block, "");
 }
 
+LLVMValueRef ir_entry_slot(LLVMBuilderRef builder, LLVMValueRef function, LLVMTypeRef type) {
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    return LLVMBuildAlloca(builder, type, "");
+}
+
 LLVMBasicBlockRef ir_split_after(LLVMBuilderRef builder, LLVMValueRef instruction) {
     // The C API cannot change a phi's incoming block, so the old block keeps the terminator. With
     // that taken out, redirecting the block's uses leaves its successors' phis alone.

@@ -95,6 +95,9 @@ LLVMValueRef ir_concatenate(LLVMBuilderRef builder, LLVMValueRef *parts, unsigne
 void ir_move_before(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMValueRef next);
 LLVMBasicBlockRef ir_block_before(LLVMBasicBlockRef block); // a new, empty one
 
+// Stack memory, made at the function's entry. The builder is left there.
+LLVMValueRef ir_entry_slot(LLVMBuilderRef builder, LLVMValueRef function, LLVMTypeRef type);
+
 // Moves everything after `instruction` to a new block, which it returns.
 LLVMBasicBlockRef ir_split_after(LLVMBuilderRef builder, LLVMValueRef instruction);
 

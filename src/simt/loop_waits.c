@@ -114,8 +114,7 @@ static unsigned site_of_poll(const Flow *flow, const Loop *loop) {
 static void put_on_back_edge(LLVMBuilderRef builder, const Loop *loop, AbiOp op) {
     LLVMBasicBlockRef header = loop->header->ir;
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->latch->ir);
-    LLVMBasicBlockRef edge =
-        LLVMInsertBasicBlockInContext(LLVMGetTypeContext(LLVMTypeOf(branch)), header, "");
+    LLVMBasicBlockRef edge = ir_block_before(header);
     LLVMMoveBasicBlockAfter(edge, loop->latch->ir);
     LLVMPositionBuilderAtEnd(builder, edge);
     abi_build(builder, op, NULL, NULL, 0);

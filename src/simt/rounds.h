@@ -24,7 +24,7 @@ static inline bool is_inside(LLVMBasicBlockRef loop, LLVMValueRef ir) {
     return LLVMIsAInstruction(ir) && LLVMGetInstructionParent(ir) == loop;
 }
 static inline bool is_phi_of(LLVMBasicBlockRef loop, LLVMValueRef ir) {
-    return LLVMIsAPHINode(ir) && LLVMGetInstructionParent(ir) == loop;
+    return LLVMIsAPHINode(ir) && is_inside(loop, ir);
 }
 
 // What a phi takes from the round before.

@@ -60,7 +60,7 @@ static bool comes_from_memory(Spills *s, LLVMValueRef operand, const Step *user)
     if (!ir_is_vector(LLVMTypeOf(operand)) || is_phi_of(s->stages->loop, operand)) return false;
     const Step *from = step_of(s->stages, operand);
     if (from) return waits_in_memory(s, from, user);
-    return user->is_arithmetic && ir_bits(LLVMTypeOf(operand)) >= 32 &&
+    return user->operations && ir_bits(LLVMTypeOf(operand)) >= 32 &&
            (!LLVMIsConstant(operand) || takes_constant_from_memory(user->ir));
 }
 
@@ -68,9 +68,7 @@ static LLVMValueRef place_of(Spills *s, LLVMValueRef vector) {
     LLVMValueRef place = map_get_address(&s->places, vector);
     if (place) return place;
     LLVMBasicBlockRef loop = s->stages->loop;
-    LLVMPositionBuilderBefore(
-        s->b, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(loop))));
-    place = LLVMBuildAlloca(s->b, LLVMTypeOf(vector), "");
+    place = ir_entry_slot(s->b, LLVMGetBasicBlockParent(loop), LLVMTypeOf(vector));
     map_put_address(s->arena, &s->places, vector, place);
     LLVMPositionBuilderBefore(s->b, step_of(s->stages, vector)
                                         ? LLVMGetNextInstruction(vector)

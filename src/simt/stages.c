@@ -13,7 +13,7 @@ static const double SLACK = 1.07, OPERATIONS_PER_CYCLE = 2.6, PRODUCTS_PER_CYCLE
 // A value may wait for longer than any step is delayed, and has to be used within a period.
 static const double DELAY_PER_PERIOD = 0.75;
 
-// In cycles, for one register. The figures are Zen 3's, and other cores with AVX2 are near them.
+// In cycles, for one register. The figures are Zen 3's.
 typedef struct {
     double latency;
     unsigned operations, products; // products need one of the two pipes that multiply
@@ -30,6 +30,7 @@ static Work work_of_call(LLVMValueRef call) {
     return ir_is_intrinsic(call, "llvm.sqrt") ? ROOT : FUSED;
 }
 
+// Here and below, `flow` is NULL for a gang's code.
 static bool is_vector(const Flow *flow, LLVMValueRef instruction) {
     return flow ? shape_varies(&flow_value(flow, instruction)->shape)
                 : ir_is_vector(LLVMTypeOf(instruction));
@@ -96,17 +97,15 @@ static bool can_move(const Flow *flow, LLVMValueRef ir) {
 // The arithmetic is due at an even pace, in its order. Each step starts then, or when its operands
 // are ready. Gives the longest delay.
 static double start_when_ready(Stages *stages) {
-    const Flow *flow = stages->flow;
     double pace = stages->period / stages->operations, due = 0, delay = 0;
     ARRAY_EACH (step, stages->steps) {
-        step->start = step->is_arithmetic ? due : 0;
+        step->start = step->operations ? due : 0;
         for (int i = 0; i < LLVMGetNumOperands(step->ir); i++) {
             const Step *from = step_of(stages, LLVMGetOperand(step->ir, i));
-            if (from)
-                step->start = fmax(step->start, from->start + work_of(flow, from->ir).latency);
+            if (from) step->start = fmax(step->start, from->start + from->latency);
         }
         delay = fmax(delay, step->start - due);
-        due += pace * work_of(flow, step->ir).operations * registers_of(step->ir);
+        due += pace * step->operations;
     }
     return delay;
 }
@@ -120,7 +119,7 @@ static void start_when_needed(Stages *stages) {
             const Step *user = step_of(stages, LLVMGetUser(use));
             needed = fmin(needed, user ? user->start : end);
         }
-        if (!step->is_arithmetic && needed < INFINITY) step->start = needed;
+        if (!step->operations && needed < INFINITY) step->start = needed;
     }
 }
 
@@ -164,18 +163,19 @@ static StagesVerdict time_steps(Stages *stages) {
     return STAGES_PLANNED;
 }
 
-static StagesVerdict plan(Arena *arena, Stages *stages) {
-    if (!is_one_block_loop(stages->loop)) return STAGES_USELESS;
+static StagesVerdict plan(Arena *arena, const Flow *flow, LLVMBasicBlockRef loop, Stages *stages) {
+    *stages = (Stages){loop};
+    if (!is_one_block_loop(loop)) return STAGES_USELESS;
     double products = 0, divider = 0;
-    EACH_INSTRUCTION (ir, stages->loop) {
+    EACH_INSTRUCTION (ir, loop) {
         if (LLVMIsAPHINode(ir) || LLVMIsATerminatorInst(ir)) continue;
-        if (!can_move(stages->flow, ir) || stages->steps.count == MOST_STEPS) return STAGES_USELESS;
-        Work work = work_of(stages->flow, ir);
-        ARRAY_PUSH(arena, stages->steps, (Step){ir, .is_arithmetic = work.operations});
-        if (!work.operations) continue;
-        stages->operations += work.operations * registers_of(ir);
-        products += work.products * registers_of(ir);
-        divider += work.divider * registers_of(ir);
+        if (!can_move(flow, ir) || stages->steps.count == MOST_STEPS) return STAGES_USELESS;
+        Work work = work_of(flow, ir);
+        unsigned registers = registers_of(ir);
+        ARRAY_PUSH(arena, stages->steps, (Step){ir, work.operations * registers, work.latency});
+        stages->operations += work.operations * registers;
+        products += work.products * registers;
+        divider += work.divider * registers;
     }
     if (!stages->operations) return STAGES_USELESS;
     ARRAY_EACH (step, stages->steps) map_put_address(arena, &stages->steps_by_ir, step->ir, step);
@@ -186,8 +186,7 @@ static StagesVerdict plan(Arena *arena, Stages *stages) {
 }
 
 StagesVerdict plan_stages(Arena *arena, LLVMBasicBlockRef loop, Stages *stages) {
-    *stages = (Stages){.loop = loop};
-    return plan(arena, stages);
+    return plan(arena, NULL, loop, stages);
 }
 
 bool slow_stages(Stages *stages) {
@@ -198,12 +197,14 @@ bool slow_stages(Stages *stages) {
 // A wider gang loads each constant or uniform value once for all of its registers.
 bool stages_would_pay(Arena *arena, const Flow *flow, const Loop *loop) {
     static const double MOST_LOADS_PER_OPERATION = 0.8;
-    Stages stages = {flow, loop->header->ir};
-    if (loop->header->diverges[LANE_LEVEL] || plan(arena, &stages) == STAGES_USELESS) return false;
+    Stages stages;
+    if (loop->header->diverges[LANE_LEVEL] ||
+        plan(arena, flow, loop->header->ir, &stages) == STAGES_USELESS)
+        return false;
     unsigned loads = 0;
     ARRAY_EACH (step, stages.steps) {
         const Value *value = flow_value(flow, step->ir);
-        for (unsigned i = 0; step->is_arithmetic && i < value_operand_count(value); i++) {
+        for (unsigned i = 0; step->operations && i < value_operand_count(value); i++) {
             LLVMValueRef operand = value_operand(value, i);
             loads += !is_inside(stages.loop, operand) || !is_vector(flow, operand);
         }

@@ -5,8 +5,8 @@
 
 typedef struct {
     LLVMValueRef ir;
-    double start;       // in cycles, from the start of its round
-    bool is_arithmetic; // on vectors
+    unsigned operations;   // on whole registers; 0 unless it is arithmetic on vectors
+    double latency, start; // in cycles; `start` is from the start of its round
     bool is_late;
     size_t place; // in `order`
 } Step;
@@ -14,11 +14,10 @@ typedef struct {
 // A round starts every `period` cycles. The steps of its first period are its early stage, which
 // decides whether there is another round. Those of the second are its late stage.
 typedef struct {
-    const Flow *flow; // NULL for a gang's code
     LLVMBasicBlockRef loop;
     ARRAY(Step) steps; // in the block's order, without its phis and its branch
     Map steps_by_ir;
-    unsigned operations; // on whole registers, in a round
+    unsigned operations; // of a round
     double period;
     Step **order; // one round's late steps among the next round's early ones
 } Stages;

@@ -63,11 +63,9 @@ static LLVMValueRef choose_by(Widener *w, LLVMRealPredicate predicate, LLVMValue
 static LLVMValueRef extreme(Widener *w, const Value *value, LLVMValueRef *operands) {
     bool is_max = value->op.opcode == ABI_MAX_NUMBER,
          swap = LLVMIsAConstantFP(value_operand(value, 0));
-    LLVMValueRef a = operands[swap], b = operands[!swap],
-                 constant = LLVMIsAConstantFP(value_operand(value, !swap));
+    LLVMValueRef a = operands[swap], b = operands[!swap];
     LLVMValueRef result = choose_by(w, is_max ? LLVMRealOGT : LLVMRealOLT, a, b, a, b);
-    LLVMBool inexact;
-    double bound = constant ? LLVMConstRealGetDouble(constant, &inexact) : NAN;
+    double bound = abi_real_constant(value_operand(value, !swap));
     if (!isnan(bound) && (bound != 0 || is_max == !signbit(bound))) return result;
     result = choose_by(w, LLVMRealUNO, b, b, a, result);
 

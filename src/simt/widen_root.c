@@ -21,7 +21,7 @@ static bool sums_a_square(LLVMValueRef x, unsigned depth) {
 
 // What a sum of squares and constants, such as a softened distance, is at least, unless it is NaN.
 static float lower_bound(LLVMValueRef x, unsigned depth) {
-    if (LLVMIsAConstantFP(x)) return (float)LLVMConstRealGetDouble(x, &(LLVMBool){false});
+    if (LLVMIsAConstantFP(x)) return (float)abi_real_constant(x);
     if (depth && ir_opcode(x) == LLVMFAdd)
         return lower_bound(LLVMGetOperand(x, 0), depth - 1) +
                lower_bound(LLVMGetOperand(x, 1), depth - 1);

@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import subprocess
+import sys
 
 
 def run_kernel(ptx, block, *buffers, name="test", blocks=1, words=()):
@@ -30,3 +32,16 @@ def run_kernel(ptx, block, *buffers, name="test", blocks=1, words=()):
     if status:
         raise RuntimeError(f"CUDA error {status}")
     return [ctypes.string_at(p, len(buffer)) for p, buffer in zip(pointers, buffers, strict=True)]
+
+
+def launch_in_child(script, text, **variables):
+    """Runs `script --launch` on the text, since settings are read once. Gives its output and log."""
+    done = subprocess.run(
+        [sys.executable, script, "--launch"],
+        input=text,
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return done.stdout, done.stderr

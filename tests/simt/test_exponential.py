@@ -1,14 +1,12 @@
 """nvcc's sequence for expf becomes the library's function, and one that only resembles it does not."""
 
 import math
-import os
 import random
-import subprocess
 import sys
 import unittest
 from array import array
 
-from ptx_launch import run_kernel
+from ptx_launch import launch_in_child, run_kernel
 
 THREADS, BLOCKS = 256, 16
 
@@ -61,14 +59,8 @@ def inputs():
 
 def run(ptx):
     """The results' bits, and whether the directed rounding is gone."""
-    done = subprocess.run(
-        [sys.executable, __file__, "--launch"],
-        input=ptx.encode(),
-        env=os.environ | {"HEDDLE_DEBUG": "tidy"},
-        capture_output=True,
-        check=True,
-    )
-    return array("I", done.stdout), b"call float @abi.rounded" not in done.stderr
+    out, log = launch_in_child(__file__, ptx, HEDDLE_DEBUG="tidy")
+    return array("I", bytes.fromhex(out)), "call float @abi.rounded" not in log
 
 
 class Exponential(unittest.TestCase):
@@ -91,6 +83,6 @@ class Exponential(unittest.TestCase):
 if __name__ == "__main__":
     if sys.argv[1:] == ["--launch"]:
         (out,) = run_kernel(sys.stdin.read(), THREADS, inputs().tobytes(), blocks=BLOCKS)
-        sys.stdout.buffer.write(out)
+        print(out.hex())
     else:
         unittest.main()

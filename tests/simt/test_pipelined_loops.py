@@ -1,15 +1,13 @@
 """A loop whose rounds overlap gives the bits that it gives one round at a time."""
 
 import json
-import os
 import platform
 import random
-import subprocess
 import sys
 import unittest
 from array import array
 
-from ptx_launch import run_kernel
+from ptx_launch import launch_in_child, run_kernel
 
 THREADS = 32
 SEEDS = range(36)
@@ -100,16 +98,11 @@ def launch(ptx):
 
 def run(kernels, debug):
     """Each kernel's results, and whether it was pipelined."""
-    done = subprocess.run(
-        [sys.executable, __file__, "--launch"],
-        input=json.dumps(kernels),
-        env=os.environ | {"HEDDLE_DEBUG": debug, "HEDDLE_CPU": "haswell"},
-        capture_output=True,
-        text=True,
-        check=True,
+    out, log = launch_in_child(
+        __file__, json.dumps(kernels), HEDDLE_DEBUG=debug, HEDDLE_CPU="haswell"
     )
-    modules = done.stderr.split("; ModuleID")[1:]
-    return json.loads(done.stdout), ["load volatile <" in module for module in modules]
+    modules = log.split("; ModuleID")[1:]
+    return json.loads(out), ["load volatile <" in module for module in modules]
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "only AVX2 code is pipelined")
@@ -117,7 +110,7 @@ class PipelinedLoops(unittest.TestCase):
     def test_random_loops_give_the_same_bits_for_any_count_of_rounds(self):
         kernels = [random_kernel(seed) for seed in SEEDS]
         results, pipelined = run(kernels, "optimised,lanes8")
-        self.assertGreater(sum(pipelined), len(SEEDS) / 4)
+        self.assertGreater(sum(pipelined), len(SEEDS) / 3)
         for seed, result, plain in zip(SEEDS, results, run(kernels, "lanes16")[0], strict=True):
             self.assertEqual(result, plain, f"seed {seed}")
 

@@ -1,14 +1,12 @@
 """A loop that nvcc has unrolled is rolled up again, and one that only resembles it is not."""
 
-import os
 import random
 import re
-import subprocess
 import sys
 import unittest
 from array import array
 
-from ptx_launch import run_kernel
+from ptx_launch import launch_in_child, run_kernel
 
 THREADS = 64
 WORDS = 4096
@@ -135,16 +133,9 @@ def launch(ptx):
 
 def run(loops, debug="tidy"):
     """The kernel's output, and whether its loop of groups is gone."""
-    done = subprocess.run(
-        [sys.executable, __file__, "--launch"],
-        input=KERNEL.format(loops=loops),
-        env=os.environ | {"HEDDLE_DEBUG": debug},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    loads = re.findall(r"call (?:\[(\d) x )?i32]? @abi\.load\.", done.stderr)
-    return [int(word) for word in done.stdout.split()], sum(int(n or 1) for n in loads) < 7
+    out, log = launch_in_child(__file__, KERNEL.format(loops=loops), HEDDLE_DEBUG=debug)
+    loads = re.findall(r"call (?:\[(\d) x )?i32]? @abi\.load\.", log)
+    return [int(word) for word in out.split()], sum(int(n or 1) for n in loads) < 7
 
 
 def expected(step):

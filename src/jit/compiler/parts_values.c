@@ -21,12 +21,6 @@ typedef struct {
 
 // ---- Values into variables
 
-static LLVMValueRef new_variable(const Split *split, LLVMTypeRef type) {
-    LLVMPositionBuilderBefore(split->builder,
-                              LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(split->function)));
-    return LLVMBuildAlloca(split->builder, type, "");
-}
-
 static LLVMValueRef load_before(const Split *split, LLVMValueRef place, LLVMValueRef variable) {
     LLVMPositionBuilderBefore(split->builder, place);
     return LLVMBuildLoad2(split->builder, LLVMGetAllocatedType(variable), variable, "");
@@ -39,7 +33,7 @@ static void store_before(const Split *split, LLVMValueRef place, LLVMValueRef va
 }
 
 static void demote_phi(const Split *split, LLVMValueRef phi) {
-    LLVMValueRef variable = new_variable(split, LLVMTypeOf(phi));
+    LLVMValueRef variable = ir_entry_slot(split->builder, split->function, LLVMTypeOf(phi));
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
         if (map_get_address(&split->nodes, from))
@@ -71,7 +65,7 @@ static LLVMValueRef fetch(const Split *split, Map *variables, LLVMValueRef value
     }
     LLVMValueRef variable = map_get_address(variables, value);
     if (!variable) {
-        variable = new_variable(split, LLVMTypeOf(value));
+        variable = ir_entry_slot(split->builder, split->function, LLVMTypeOf(value));
         map_put_address(split->arena, variables, value, variable);
         store_before(split,
                      home == entry ? LLVMGetBasicBlockTerminator(entry)
